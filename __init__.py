@@ -1,0 +1,15 @@
+"""The Blender extension's entry points. Imports stay inside them, so that pytest can load this file."""
+
+
+def register() -> None:
+    from . import operators, panels
+    from .navtools import blender
+    from .navtools.blender import registry
+
+    registry.register(blender, operators, panels)
+
+
+def unregister() -> None:
+    from .navtools.blender import registry
+
+    registry.unregister()

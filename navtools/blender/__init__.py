@@ -1,0 +1,1 @@
+"""The scene in and out: geometry, properties, nav objects, handlers and the job timer."""

@@ -1,0 +1,1 @@
+"""Saved route checks, and why a route fails."""

@@ -1,0 +1,1 @@
+"""Errors, jobs, and what is out of date."""

@@ -1,0 +1,40 @@
+"""Long work is a generator that yields its progress. Closing the generator cancels it."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Progress:
+    fraction: float  # 0 to 1
+    label: str
+
+
+Job = Generator[Progress, None, T]
+
+
+def drain(job: Job[T], report: Callable[[Progress], None] | None = None) -> T:
+    """Run a job to its end and return its result."""
+    with closing(job):
+        while True:
+            try:
+                progress = next(job)
+            except StopIteration as finished:
+                return finished.value
+            if report:
+                report(progress)
+
+
+def portion(job: Job[T], start: float, end: float) -> Job[T]:
+    """Run a job as the part of a larger one between two fractions."""
+    with closing(job):
+        while True:
+            try:
+                progress = next(job)
+            except StopIteration as finished:
+                return finished.value
+            yield Progress(start + (end - start) * progress.fraction, progress.label)

@@ -1,0 +1,1 @@
+"""The asset file and the engine exports."""

@@ -1,0 +1,1 @@
+"""Triangle soups, spatial queries, splines and graph search."""

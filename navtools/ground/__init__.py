@@ -1,0 +1,1 @@
+"""The navmesh, its bake and its queries."""

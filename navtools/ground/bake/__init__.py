@@ -1,0 +1,1 @@
+"""The navmesh bake, one file per stage. `pipeline` runs them."""

@@ -1,0 +1,1 @@
+"""Sky-roads, flight planning, analysis and the probe."""

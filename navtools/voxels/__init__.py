@@ -1,0 +1,1 @@
+"""Chunks of voxels: voxelising, faces, collision and search through free space."""

@@ -1,0 +1,1 @@
+"""What the designer does: thin verbs, one file per subject."""

@@ -1,0 +1,1 @@
+"""What the designer sees: sidebar panels, lists and viewport overlays."""
