@@ -1,0 +1,92 @@
+"""Cells, chunks and boxes of them. A box of cells or chunks includes `low` and excludes `high`."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.errors import NavError
+
+Coord = tuple[int, int, int]
+Point = np.ndarray | tuple[float, float, float]
+
+SMALLEST_CELL = 0.001
+LARGEST_CELL = 1000.0
+LARGEST_CHUNK = 256
+FARTHEST_CELL = 2**30  # keeps every index within an engine's int32
+TOUCH = 1e-7  # in cells: an overlap thinner than this is only contact
+_BLOCK_CELLS = 128
+
+
+@dataclass(frozen=True)
+class Grid:
+    cell: float = 0.5  # metres along a cell's edge
+    chunk_size: int = 32  # cells along a chunk's edge
+
+    def __post_init__(self) -> None:
+        if not SMALLEST_CELL <= self.cell <= LARGEST_CELL:
+            raise NavError(
+                f"The voxel cell size must be from {SMALLEST_CELL:g} to {LARGEST_CELL:g} m, "
+                f"not {self.cell:g} m"
+            )
+        if not 1 <= self.chunk_size <= LARGEST_CHUNK:
+            raise NavError(f"The chunk size must be from 1 to {LARGEST_CHUNK} cells, not {self.chunk_size}")
+
+    @property
+    def chunks_per_block(self) -> int:
+        """Chunks are voxelised, saved and previewed in cubic blocks with this many along an edge."""
+        return max(1, min(_BLOCK_CELLS // self.chunk_size, 16))
+
+    def in_cells(self, points: Point) -> np.ndarray:
+        """Metres as fractional cells."""
+        scaled = np.asarray(points, np.float64) / self.cell
+        if not (np.abs(scaled) < FARTHEST_CELL).all():
+            raise NavError(
+                f"A position is not a number or lies over {FARTHEST_CELL * self.cell:g} m from the origin. "
+                "Move it nearer, or use larger cells."
+            )
+        return scaled
+
+    def cells_of_box(self, low: Point, high: Point) -> tuple[np.ndarray, np.ndarray]:
+        """The cells that a box in metres overlaps. A flat box or a point has the cells that hold it."""
+        corners = self.in_cells(np.array([low, high]))
+        return overlapped(corners.min(axis=0), corners.max(axis=0))
+
+    def chunks_of_cells(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return low // self.chunk_size, (high - 1) // self.chunk_size + 1
+
+    def locate(self, cell: Iterable[int]) -> tuple[Coord, Coord]:
+        """A cell's chunk, and its place in that chunk."""
+        chunk, local = zip(*(divmod(index, self.chunk_size) for index in cell), strict=True)
+        return as_coord(chunk), as_coord(local)
+
+    def block_of(self, chunk: Coord) -> Coord:
+        edge = self.chunks_per_block
+        return chunk[0] // edge, chunk[1] // edge, chunk[2] // edge
+
+    def by_block(self, chunks: Iterable[Coord]) -> dict[Coord, list[Coord]]:
+        blocks: dict[Coord, list[Coord]] = {}
+        for chunk in chunks:
+            blocks.setdefault(self.block_of(chunk), []).append(chunk)
+        return blocks
+
+
+def overlapped(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The whole cells that intervals reach into, and at least one each."""
+    first = np.floor(low + TOUCH).astype(np.int64)
+    return first, np.maximum(np.ceil(high - TOUCH).astype(np.int64), first + 1)
+
+
+def as_coord(values: Iterable[int]) -> Coord:
+    x, y, z = values
+    return int(x), int(y), int(z)
+
+
+def coords_in(low: Iterable[int], high: Iterable[int]) -> Iterator[Coord]:
+    xs, ys, zs = map(range, low, high)
+    return itertools.product(xs, ys, zs)
+
+
+def window(low: Iterable[int], high: Iterable[int]) -> tuple[slice, ...]:
+    return tuple(map(slice, low, high))
