@@ -1,10 +1,14 @@
 """A finished navmesh: triangles that know their neighbours."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
+from ..core.errors import NavError
 from .agent import Agent
+from .markup import DEFAULT_AREA, MOST_AREA_TYPES, AreaType, Door, Link
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,8 +17,88 @@ class NavMesh:
     vertices: np.ndarray  # (V, 3) float64, metres, Z up
     triangles: np.ndarray  # (T, 3) int, anticlockwise from above
     neighbors: np.ndarray  # (T, 3) int: the triangle across the edge from corner i to i + 1, or -1
-    areas: np.ndarray  # (T,) uint8 area type
-    doors: np.ndarray  # (T,) int32: the door that a triangle belongs to, or -1
+    areas: np.ndarray  # (T,) uint8 into area_types
+    doors: np.ndarray  # (T,) int32 into door_states, or -1
+    links: tuple[Link, ...] = ()
+    area_types: tuple[AreaType, ...] = (DEFAULT_AREA,)  # the first is "default"
+    door_states: tuple[Door, ...] = ()
+
+    @classmethod
+    def of(cls, vertices: np.ndarray, triangles: np.ndarray, agent: Agent | None = None) -> Self:
+        """Welded triangles that face up, all of the default area."""
+        triangles = np.asarray(triangles, np.int64).reshape(-1, 3)
+        return cls(
+            agent or Agent(),
+            np.asarray(vertices, np.float64).reshape(-1, 3),
+            triangles,
+            find_neighbors(triangles),
+            np.zeros(len(triangles), np.uint8),
+            np.full(len(triangles), -1, np.int32),
+        )
+
+    def corners(self) -> np.ndarray:
+        """(T, 3, 3): triangle, corner, axis."""
+        return self.vertices[self.triangles]
+
+    def triangle_areas(self) -> np.ndarray:
+        """(T,) m², measured on the slope."""
+        a, b, c = self.vertices[self.triangles.T]
+        return np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
+
+    def select(self, chosen: np.ndarray) -> Self:
+        """Only the triangles of a (T,) mask, with their vertices and the links that still have both ends."""
+        renumbered = np.append(np.where(chosen, np.cumsum(chosen) - 1, -1), -1)
+        used = np.zeros(len(self.vertices), bool)
+        used[self.triangles[chosen]] = True
+        links = tuple(
+            replace(
+                link,
+                start_triangle=int(renumbered[link.start_triangle]),
+                end_triangle=int(renumbered[link.end_triangle]),
+            )
+            for link in self.links
+            if all(end < 0 or chosen[end] for end in (link.start_triangle, link.end_triangle))
+        )
+        return replace(
+            self,
+            vertices=self.vertices[used],
+            triangles=(np.cumsum(used) - 1)[self.triangles[chosen]],
+            neighbors=renumbered[self.neighbors[chosen]],
+            areas=self.areas[chosen],
+            doors=self.doors[chosen],
+            links=links,
+        )
+
+    def with_doors(self, is_open: Mapping[str, bool]) -> Self:
+        """The same navmesh with the named doors open or shut."""
+        names = [door.name for door in self.door_states]
+        for name in is_open:
+            if name not in names:
+                known = f"Use one of {', '.join(map(repr, names[:10]))}" if names else "It has no doors"
+                raise NavError(f"The navmesh has no door named {name!r}. {known}.")
+        states = tuple(Door(door.name, is_open.get(door.name, door.open)) for door in self.door_states)
+        return replace(self, door_states=states)
+
+    def with_area_types(self, area_types: tuple[AreaType, ...]) -> Self:
+        """The same navmesh numbered by another table, which has all of its areas' names."""
+        if area_types == self.area_types:
+            return self
+        index_of = {area.name: index for index, area in enumerate(area_types)}
+        renumbered = np.zeros(MOST_AREA_TYPES, np.uint8)
+        renumbered[: len(self.area_types)] = [index_of[area.name] for area in self.area_types]
+        links = tuple(replace(link, area=int(renumbered[link.area])) for link in self.links)
+        return replace(self, areas=renumbered[self.areas], links=links, area_types=area_types)
+
+    def area_costs(self) -> np.ndarray:
+        """(256,) the agent's cost per metre of each area type; infinite where it is forbidden."""
+        costs = np.ones(MOST_AREA_TYPES)
+        costs[: len(self.area_types)] = [self.agent.cost_of(area) for area in self.area_types]
+        return costs
+
+    def triangle_costs(self) -> np.ndarray:
+        """(T,) the agent's cost per metre; infinite in forbidden areas and shut doors."""
+        shut = [index for index, door in enumerate(self.door_states) if not door.open]
+        return np.where(np.isin(self.doors, shut), np.inf, self.area_costs()[self.areas])
 
 
 def find_neighbors(triangles: np.ndarray) -> np.ndarray:
@@ -31,3 +115,15 @@ def find_neighbors(triangles: np.ndarray) -> np.ndarray:
     neighbors[first[paired]] = second[paired] // 3
     neighbors[second[paired]] = first[paired] // 3
     return neighbors.reshape(-1, 3)
+
+
+def merge_area_types(tables: Iterable[Sequence[AreaType]]) -> tuple[AreaType, ...]:
+    """One table, by name, that starts with the default. The first to name an area decides its cost."""
+    merged: dict[str, AreaType] = {}
+    for table in tables:
+        for area in table:
+            merged.setdefault(area.name, area)
+    areas = (merged.pop(DEFAULT_AREA.name, DEFAULT_AREA), *merged.values())
+    if len(areas) > MOST_AREA_TYPES:
+        raise NavError(f"There are {len(areas)} area types, and the limit is {MOST_AREA_TYPES}. Merge some.")
+    return areas

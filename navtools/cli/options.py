@@ -1,0 +1,70 @@
+"""Options that several commands share."""
+
+import argparse
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import NavError
+from ..formats.axes import AXES
+from ..formats.fields import FARTHEST
+from ..formats.files import check_writable
+from ..formats.queries import read_queries
+
+
+def number(text: str) -> float:
+    """An argparse type: a finite number."""
+    try:
+        value = float(text.replace("\u2212", "-"))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a finite number; write it like -1.5")
+    return value
+
+
+def _coordinate(text: str) -> float:
+    if abs(value := number(text)) > FARTHEST:
+        raise argparse.ArgumentTypeError(f"{text} is beyond the limit of {FARTHEST:,.0f}")
+    return value
+
+
+def _output_file(text: str) -> Path:
+    check_writable(text)
+    return Path(text)
+
+
+def add_point(parser: argparse.ArgumentParser, flag: str, description: str, **options: Any) -> None:
+    """A flag that takes three numbers."""
+    parser.add_argument(flag, nargs=3, type=_coordinate, metavar=("X", "Y", "Z"), help=description, **options)
+
+
+def add_output(parser: argparse.ArgumentParser, description: str = "the asset file to write") -> None:
+    """`-o`, as `args.output`. A missing folder is refused before any work."""
+    parser.add_argument("-o", "--output", required=True, type=_output_file, metavar="FILE", help=description)
+
+
+def add_axes(parser: argparse.ArgumentParser, default: str | None = "blender") -> None:
+    usual = default or "as stored"
+    parser.add_argument("--axes", choices=AXES, default=default, help=f"the file's axes and units ({usual})")
+
+
+def add_ends(parser: argparse.ArgumentParser, table: bool = True) -> None:
+    """`--from` and `--to`, and `--queries` if `table`. Read them with `read_ends`."""
+    add_point(parser, "--from", "the start, in metres with Z up", dest="start", required=not table)
+    add_point(parser, "--to", "the goal", dest="goal", required=not table)
+    if table:
+        parser.add_argument("--queries", metavar="FILE", help="a CSV of start x, y, z, goal x, y, z")
+
+
+def read_ends(args: argparse.Namespace) -> np.ndarray:
+    """(Q, 2, 3) starts and goals."""
+    if getattr(args, "queries", None) is not None:
+        if args.start or args.goal:
+            raise NavError("--queries replaces --from and --to. Give one or the other.")
+        return read_queries(args.queries)
+    if not (args.start and args.goal):
+        raise NavError("A start or a goal is missing. Give --from X Y Z and --to X Y Z, or --queries FILE.")
+    return np.array([[args.start, args.goal]])

@@ -1,0 +1,94 @@
+"""The asset: all of a level's navigation data, and its JSON file."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..core.errors import NavError
+from ..ground.markup import AreaType
+from ..ground.navmesh import NavMesh, merge_area_types
+from .axes import axes_named
+from .fields import Fields
+from .files import FilePath, json_text, read_json, write_file
+from .navmesh import read_areas, read_navmesh, write_area, write_navmesh
+
+FORMAT = "navtools"
+VERSION = 1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Asset:
+    """In memory everything is in metres with Z up; `axes` is only how the file is written."""
+
+    navmeshes: tuple[NavMesh, ...] = ()
+    areas: tuple[AreaType, ...] = ()  # the navmeshes' own area types are added to these, by name
+    axes: str = "blender"
+
+    def __post_init__(self) -> None:
+        axes_named(self.axes)
+        areas = merge_area_types([self.areas, *(navmesh.area_types for navmesh in self.navmeshes)])
+        object.__setattr__(self, "areas", areas)
+        object.__setattr__(self, "navmeshes", tuple(mesh.with_area_types(areas) for mesh in self.navmeshes))
+
+    def navmesh(self, agent: str | None = None) -> NavMesh:
+        """The navmesh of the named agent, or the first."""
+        if not self.navmeshes:
+            raise NavError("The asset has no navmesh. Make one with `navtools bake` or `navtools convert`.")
+        for navmesh in self.navmeshes:
+            if agent in (None, navmesh.agent.name):
+                return navmesh
+        names = ", ".join(repr(navmesh.agent.name) for navmesh in self.navmeshes)
+        raise NavError(f"The asset has no navmesh for an agent named {agent!r}. Use one of {names}.")
+
+
+def asset_to_json(asset: Asset, axes: str | None = None) -> dict[str, Any]:
+    target = axes_named(axes or asset.axes)
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "axes": target.name,
+        "units_per_metre": target.units_per_metre,
+        "areas": [write_area(area) for area in asset.areas],
+        "navmeshes": [write_navmesh(navmesh, target) for navmesh in asset.navmeshes],
+        "voxels": [],
+        "waypoints": [],
+        "roads": [],
+    }
+
+
+def asset_from_json(document: Any, source: str = "The asset") -> Asset:
+    fields = _opened(document, source)
+    areas = read_areas(fields)
+    return Asset(
+        navmeshes=tuple(read_navmesh(navmesh, areas) for navmesh in fields.objects("navmeshes")),
+        areas=areas,
+        axes=fields.axes.name,
+    )
+
+
+def _opened(document: Any, source: str) -> Fields:
+    """Check the header, and give the top-level fields in the axes and units that it states."""
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise NavError(
+            f'{source} is not a navtools asset: it lacks "format": "{FORMAT}". '
+            "Give a file that navtools has baked or exported."
+        )
+    header = Fields(document, source)
+    if (version := header.integer("version", low=1)) > VERSION:
+        raise NavError(
+            f"{source} has format version {version}; this navtools reads up to {VERSION}. Update navtools."
+        )
+    axes = header.build(axes_named, header.text("axes", "blender"))
+    units = header.number("units_per_metre", axes.units_per_metre)
+    if not 1e-6 <= units <= 1e6:
+        header.fail("units_per_metre", f"must be from 0.000001 to 1,000,000, not {units:g}")
+    return Fields(document, source, replace(axes, units_per_metre=units))
+
+
+def load_asset(path: FilePath) -> Asset:
+    """Read an asset file, in any of the four axes."""
+    return asset_from_json(read_json(path), str(path))
+
+
+def save_asset(asset: Asset, path: FilePath, axes: str | None = None) -> None:
+    """Write an asset file, whole or not at all. `axes` overrides the asset's own."""
+    write_file(path, json_text(asset_to_json(asset, axes)))
