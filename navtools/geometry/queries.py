@@ -1,0 +1,163 @@
+"""Ray and distance queries against the triangles of a soup."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.jobs import Job, Progress, drain
+from .native import mathutils
+from .soup import Soup
+
+Point = Sequence[float] | np.ndarray
+Vector = tuple[float, float, float]
+
+_BLOCK_TRIANGLES = 600_000  # per tree: building one takes some 300 bytes a triangle for a moment
+_FAR = 1e18
+# Slightly skew, so that they do not run along the edges of a level built on a grid.
+_UP, _DOWN = (0.0137, 0.0071, 0.9999), (-0.0093, 0.0119, -0.9999)
+_AROUND = ((0.9997, 0.0211, 0.0), (-0.0173, 0.9998, 0.0), (-0.9996, -0.0293, 0.0), (0.0131, -0.9999, 0.0))
+
+
+class Hit(NamedTuple):
+    distance: float
+    position: Vector
+    normal: Vector  # of the triangle, on the side from which it runs anticlockwise
+    triangle: int
+
+
+class _Block(NamedTuple):
+    tree: Any
+    triangles: np.ndarray
+    low: list[float]
+    high: list[float]
+
+
+class SoupIndex:
+    """Triangles count from both sides. Distances are right to within `tolerance` metres."""
+
+    def __init__(self, soup: Soup) -> None:
+        """The trees are built by the first query, or in slices by `build`."""
+        self.soup = soup
+        used = np.zeros(len(soup.vertices), bool)
+        used[soup.triangles] = True
+        vertices = soup.vertices[used] if len(soup) else np.zeros((1, 3))
+        self.low: np.ndarray = vertices.min(axis=0)
+        self.high: np.ndarray = vertices.max(axis=0)
+        self.tolerance = 1e-5 + 5e-7 * float((self.high - self.low).max())
+        self._centre: list[float] = ((self.low + self.high) / 2).tolist()
+        self._blocks: list[_Block] | None = None
+
+    def build(self) -> Job[None]:
+        if self._blocks is not None:
+            return
+        blocks = []
+        groups = _split(self.soup, np.arange(len(self.soup))) if len(self.soup) else []
+        for done, group in enumerate(groups):
+            yield Progress(done / len(groups), "Indexing the level")
+            used, corners = np.unique(self.soup.triangles[group], return_inverse=True)
+            vertices = self.soup.vertices[used] - self._centre
+            tree = mathutils("bvhtree").BVHTree.FromPolygons(
+                _rows(vertices), _rows(corners.reshape(-1, 3)), all_triangles=True
+            )
+            blocks.append(_Block(tree, group, vertices.min(axis=0).tolist(), vertices.max(axis=0).tolist()))
+        self._blocks = blocks
+
+    def distance(self, point: Point, limit: float = _FAR) -> float:
+        """To the nearest triangle, or `limit` if that is less. A low limit makes it faster."""
+        local = self._local(point)
+        for block in self._near(local, limit):
+            if (found := block.tree.find_nearest(local, limit)[3]) is not None:
+                limit = found
+        return limit
+
+    def distances(self, points: np.ndarray, limit: float = _FAR) -> np.ndarray:
+        return np.array([self.distance(point, limit) for point in points.tolist()], float)
+
+    def nearest(self, point: Point, limit: float = _FAR) -> Hit | None:
+        local, hit = self._local(point), None
+        for block in self._near(local, limit):
+            if (found := block.tree.find_nearest(local, limit))[3] is not None:
+                hit, limit = self._hit(block, found), found[3]
+        return hit
+
+    def cast(self, origin: Point, direction: Point, limit: float = _FAR) -> Hit | None:
+        """The first triangle along a ray. The direction may have any length."""
+        local, hit = self._local(origin), None
+        for block in self._near(local, limit):
+            if (found := block.tree.ray_cast(local, direction, limit))[3] is not None:
+                hit, limit = self._hit(block, found), found[3]
+        return hit
+
+    def first_hit(self, start: Point, end: Point) -> Hit | None:
+        """The first triangle on the straight line between two points."""
+        step = (end[0] - start[0], end[1] - start[1], end[2] - start[2])
+        length = math.hypot(*step)
+        return self.cast(start, step, length) if length > 0 else None
+
+    def object_name(self, triangle: int) -> str:
+        return self.soup.object_names[self.soup.objects[triangle]]
+
+    def solid_around(self, point: Point) -> Hit | None:
+        """The face above a point that is inside a solid or under the ground; None in the open.
+
+        Inside, every ray leaves more solids than it enters. The ground is a sheet with nothing below it.
+        """
+        above = self._way_out(point, _UP)
+        if above is None:
+            return None
+        if self.cast(point, _DOWN) is None:
+            directions = [(x, y, 1.0) for x, y, _ in _AROUND]
+            return above if sum(self._way_out(point, d) is not None for d in directions) >= 3 else None
+        # One ray may err: where two solids touch it reports only one of their faces.
+        return above if sum(self._way_out(point, d) is not None for d in (_DOWN, *_AROUND)) >= 4 else None
+
+    def _way_out(self, point: Point, direction: Vector) -> Hit | None:
+        """The first back face along a ray, if the ray meets more backs than fronts."""
+        depth, first, step = 0, None, 4 * self.tolerance
+        for _ in range(64):
+            if (hit := self.cast(point, direction)) is None:
+                break
+            if sum(n * d for n, d in zip(hit.normal, direction, strict=True)) > 0:
+                depth, first = depth + 1, first or hit
+            else:
+                depth -= 1
+            point = [p + step * d for p, d in zip(hit.position, direction, strict=True)]
+        return first if depth > 0 else None
+
+    def _local(self, point: Point) -> Vector:
+        x, y, z = self._centre
+        return point[0] - x, point[1] - y, point[2] - z
+
+    def _hit(self, block: _Block, found: tuple) -> Hit:
+        (x, y, z), normal, triangle, distance = found
+        centre = self._centre
+        position = (x + centre[0], y + centre[1], z + centre[2])
+        return Hit(distance, position, normal[:], int(block.triangles[triangle]))
+
+    def _near(self, local: Vector, limit: float) -> list[_Block]:
+        """The blocks that may hold a triangle within `limit`, nearest in plan first."""
+        if self._blocks is None:
+            drain(self.build())
+        blocks = self._blocks or []
+        if len(blocks) < 2:
+            return blocks
+        x, y, _ = local
+        gaps = [max(b.low[0] - x, x - b.high[0], b.low[1] - y, y - b.high[1]) for b in blocks]
+        return [blocks[i] for i in sorted(range(len(blocks)), key=gaps.__getitem__) if gaps[i] <= limit]
+
+
+def _rows(array: np.ndarray) -> list[tuple]:
+    """Tuples, which unlike lists do not keep the garbage collector busy."""
+    return list(zip(*array.T.tolist(), strict=True))
+
+
+def _split(soup: Soup, triangles: np.ndarray) -> list[np.ndarray]:
+    """Halve a set of triangles in plan until every part is small enough for one tree."""
+    if len(triangles) <= _BLOCK_TRIANGLES:
+        return [triangles]
+    plan = soup.vertices[soup.triangles[triangles, 0], :2]
+    half = len(triangles) // 2
+    order = np.argpartition(plan[:, np.ptp(plan, axis=0).argmax()], half)
+    return _split(soup, triangles[order[:half]]) + _split(soup, triangles[order[half:]])
