@@ -1,0 +1,45 @@
+from dataclasses import replace
+
+import numpy as np
+from shapes import box, level, quad
+
+from navtools.geometry.shells import find_shells
+from navtools.geometry.soup import Soup
+
+
+def one_object(*soups, torn=False):
+    soup = level(*soups)
+    if torn:
+        return Soup.of(soup.corners().reshape(-1, 3), np.arange(3 * len(soup)))
+    return Soup.of(soup.vertices, soup.triangles)
+
+
+def inverted(soup):
+    return replace(soup, triangles=soup.triangles[:, ::-1])
+
+
+def test_touching_boxes_stay_solid_even_as_loose_triangles():
+    soup = one_object(
+        box((0, 0, 0), (1, 1, 1)), box((1, 0, 0), (2, 1, 1)), box((2, 1, 0), (3, 2, 1)), torn=True
+    )
+    assert (find_shells(soup).solid_signs() == 1).all()
+
+
+def test_a_box_on_the_edges_of_an_open_floor_is_solid_and_the_floor_is_not():
+    floors = [quad((x, 0, 0), (x + 1, 0, 0), (x + 1, 1, 0), (x, 1, 0)) for x in (-1, 1)]
+    shells = find_shells(one_object(box((0, 0, 0), (1, 1, 1)), *floors))
+    assert shells.solid_signs().tolist() == [1] * 12 + [0] * 4
+    assert not shells.bottomless.any()
+
+
+def test_a_room_cancels_the_rock_round_it_but_a_skybox_cancels_nothing():
+    rock, room = box((0, 0, 0), (9, 9, 9)), inverted(box((1, 1, 1), (8, 8, 8)))
+    sky = inverted(box((-50, -50, -50), (50, 50, 50)))
+    assert find_shells(level(rock, room, sky)).solid_signs().tolist() == [1] * 12 + [-1] * 12 + [0] * 12
+
+
+def test_only_a_missing_bottom_counts_as_bottomless():
+    crate = box((0, 0, 0), (1, 1, 1))
+    for missing, expected in (((0, 1), True), ((2, 3), False), ((4, 5), False), ((0, 1, 4, 5), False)):
+        shells = find_shells(crate.select(np.delete(np.arange(12), missing)))
+        assert (shells.bottomless.tolist(), shells.facing.tolist()) == ([expected], [0])
