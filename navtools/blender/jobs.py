@@ -1,0 +1,162 @@
+"""The one job runner: it advances jobs in slices, from a timer or from a modal operator."""
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ..core.errors import NavError
+from ..core.jobs import Job, Progress
+from . import events
+
+SLICE_SECONDS = 0.03  # a slice ends at the first yield after this long
+_IDLE_SECONDS = 0.002
+
+
+@dataclass(eq=False)
+class Task:
+    key: Hashable
+    job: Job[Any]
+    done: Callable[[Any], None] | None
+    failed: Callable[[NavError], None] | None
+    title: str  # empty for work that the panel need not mention
+    due: float
+    modal: bool  # an operator advances it, so that its result lands in that operator's undo step
+    progress: Progress | None = None
+
+
+_tasks: dict[Hashable, Task] = {}
+_errors: dict[Hashable, str] = {}
+
+
+def start(
+    key: Hashable,
+    job: Job[Any],
+    done: Callable[[Any], None] | None = None,
+    *,
+    failed: Callable[[NavError], None] | None = None,
+    title: str = "",
+    delay: float = 0.0,
+    modal: bool = False,
+) -> Task:
+    """Run a job in the background after `delay` seconds, in place of any other with this key.
+
+    A generator's body runs only once the delay is over, so its first lines may read `bpy.context`.
+    It must not keep scene references across a yield. Undo, redo and loading cancel every job.
+    """
+    cancel(key)
+    _errors.pop(key, None)
+    task = _tasks[key] = Task(key, job, done, failed, title, time.perf_counter() + delay, modal)
+    if not modal and not bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.register(_tick, first_interval=0.0, persistent=True)
+    return task
+
+
+def cancel(key: Hashable) -> None:
+    task = _tasks.pop(key, None)
+    # A job that is replaced from inside its own slice is dropped when that slice returns.
+    if task and not getattr(task.job, "gi_running", False):
+        task.job.close()
+
+
+def running(key: Hashable) -> Task | None:
+    return _tasks.get(key)
+
+
+def error(key: Hashable) -> str:
+    """Why the last job with this key failed, if it did and had no `failed` of its own."""
+    return _errors.get(key, "")
+
+
+def titled_tasks() -> list[Task]:
+    return [task for task in _tasks.values() if task.title]
+
+
+def advance(task: Task, seconds: float = SLICE_SECONDS) -> None:
+    """Run one slice, and hand over the result if the job ends in it."""
+    deadline = time.perf_counter() + seconds
+    try:
+        try:
+            while running(task.key) is task:
+                task.progress = next(task.job)
+                if time.perf_counter() >= deadline:
+                    return
+        except StopIteration as finished:
+            if _retire(task) and task.done:
+                task.done(finished.value)
+    except NavError as problem:
+        _retire(task)
+        if task.failed:
+            task.failed(problem)
+        else:
+            _errors[task.key] = str(problem)
+    except BaseException:
+        _retire(task)
+        raise
+
+
+def run_slice() -> bool:
+    """Give every background job one slice now, delays aside. Returns whether any is left."""
+    for task in _background():
+        advance(task)
+    return bool(_background())
+
+
+def finish_all() -> None:
+    """Run the background jobs to their end. Timers do not fire without a window."""
+    bpy.context.view_layer.update()
+    while run_slice():
+        pass
+
+
+def _retire(task: Task) -> bool:
+    return running(task.key) is task and bool(_tasks.pop(task.key))
+
+
+def _background() -> list[Task]:
+    return [task for task in _tasks.values() if not task.modal]
+
+
+def _tick() -> float | None:
+    due = [task for task in _background() if task.due <= time.perf_counter()]
+    for task in due:
+        advance(task, SLICE_SECONDS / len(due))
+    if due:
+        _redraw_now_and_then(any(running(task.key) is not task for task in due))
+    waits = [task.due - time.perf_counter() for task in _background()]
+    return min(max(min(waits), _IDLE_SECONDS), 0.02) if waits else None
+
+
+_last_redraw = 0.0
+
+
+def _redraw_now_and_then(at_once: bool) -> None:
+    """A heavy viewport redrawn after every slice would take more time than the job."""
+    global _last_redraw
+    if at_once or time.perf_counter() - _last_redraw > 0.25:
+        _last_redraw = time.perf_counter()
+        events.redraw()
+
+
+def advance_modal(task: Task) -> None:
+    advance(task)
+    _redraw_now_and_then(running(task.key) is not task)
+
+
+@events.on_reset
+def _cancel_all() -> None:
+    for key in list(_tasks):
+        cancel(key)
+    _errors.clear()
+
+
+def register() -> None:
+    pass
+
+
+def unregister() -> None:
+    _cancel_all()
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)

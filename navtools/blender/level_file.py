@@ -1,0 +1,113 @@
+"""Opens a level for the command line: a .blend with its scripts off, or anything that Blender imports."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import bpy
+from mathutils import Matrix
+
+from .. import blender
+from ..core.errors import NavError
+from . import registry
+from .properties import check_version
+from .tags import name_matcher
+from .units import metres_per_unit
+
+_USD = {".usd", ".usda", ".usdc", ".usdz"}
+SUFFIXES = {".blend", ".glb", ".gltf", ".obj", ".fbx", ".ply", ".stl", *_USD}
+
+
+def open_level(
+    path: str | Path, up: str | None = None, scale: float = 1.0, exclude: Sequence[str] = ()
+) -> bpy.types.Context:
+    """Replace the current file with the level. `up` is "y" or "z", the file's own up axis."""
+    path = Path(path)
+    if not 0 < scale < math.inf:
+        raise NavError(f"The scale must be above 0, not {scale:g}. Use 0.01 for a level in centimetres.")
+    if not path.is_file():
+        raise NavError(f"There is no level file at {path}. Check the path.")
+    if path.suffix.lower() not in SUFFIXES:
+        raise NavError(f"{path.name} is not a kind of level that can be read. Use {_listed(SUFFIXES)}.")
+    if not hasattr(bpy.types.Scene, "navtools"):
+        registry.register(blender)
+    try:
+        _load(path.resolve())
+    except RuntimeError as error:
+        reason = (str(error).strip().splitlines() or ["no reason given"])[-1].removeprefix("Error: ")
+        raise NavError(f"Blender cannot read {path.name} ({reason}). Export or save it again.") from error
+    context = bpy.context
+    check_version(context.scene)
+    usual_up = "y" if path.suffix.lower() in (".obj", ".glb", ".gltf", ".fbx") else "z"
+    if up and up.lower() != (_usd_up(path) if path.suffix.lower() in _USD else usual_up):
+        _turn(context.scene, 90 if up.lower() == "y" else -90)
+    if scale != 1:
+        units = context.scene.unit_settings
+        units.scale_length, units.system = metres_per_unit(context.scene) * scale, "METRIC"
+    for name in exclude:
+        _exclude(name, path)
+    context.view_layer.update()
+    return context
+
+
+def _load(path: Path) -> None:
+    suffix, name = path.suffix.lower(), str(path)
+    if suffix == ".blend":
+        bpy.ops.wm.open_mainfile(filepath=name, load_ui=False, use_scripts=False)
+        return
+    bpy.ops.wm.read_homefile(use_empty=True)
+    importers = {
+        ".obj": bpy.ops.wm.obj_import,
+        ".ply": bpy.ops.wm.ply_import,
+        ".stl": bpy.ops.wm.stl_import,
+        ".fbx": bpy.ops.import_scene.fbx,
+        ".glb": bpy.ops.import_scene.gltf,
+        ".gltf": bpy.ops.import_scene.gltf,
+    }
+    if "FINISHED" not in importers.get(suffix, bpy.ops.wm.usd_import)(filepath=name):
+        raise RuntimeError("its importer gave up")
+    if not bpy.context.scene.objects:
+        raise NavError(f"{path.name} holds no geometry. Check that it is the right file and is complete.")
+
+
+def _usd_up(path: Path) -> str:
+    from pxr import Usd, UsdGeom
+
+    return str(UsdGeom.GetStageUpAxis(Usd.Stage.Open(str(path), Usd.Stage.LoadNone))).lower()
+
+
+def _turn(scene: bpy.types.Scene, degrees: float) -> None:
+    """Stand the level up by a parent, which also holds for animated objects."""
+    pivot = bpy.data.objects.new("Up Axis", None)
+    pivot.matrix_basis = Matrix.Rotation(math.radians(degrees), 4, "X")
+    for obj in scene.objects:
+        if obj.parent is None:
+            obj.parent = pivot
+            obj.matrix_parent_inverse.identity()
+    scene.collection.objects.link(pivot)
+
+
+def _exclude(name: str, path: Path) -> None:
+    everything = [*bpy.data.objects, *bpy.data.collections]
+    matcher = name_matcher(name)
+    found = [each for each in everything if each.name == name] or [
+        each for each in everything if matcher and matcher.match(each.name)
+    ]
+    if not found:
+        names = _listed({obj.name for obj in bpy.data.objects[:8]}, "and")
+        raise NavError(f"{path.name} has no object or collection named '{name}' to exclude. It has {names}.")
+    for target in found:
+        if isinstance(target, bpy.types.Collection):
+            members = list(target.all_objects)
+        else:  # importers turn groups into empties
+            members = list(target.children_recursive) if target.type == "EMPTY" else []
+        for each in (target, *members):
+            each.navtools.role = "IGNORE"
+            for entry in bpy.context.scene.navtools.local_tags:
+                if entry.target == each:
+                    entry.role = "IGNORE"
+
+
+def _listed(names: set[str], last: str = "or") -> str:
+    *others, final = sorted(names) or ["nothing"]
+    return f"{', '.join(others)} {last} {final}" if others else final

@@ -1,0 +1,84 @@
+"""Nav data are ordinary objects with a kind. They never render and never count as level geometry."""
+
+from collections.abc import Iterable
+
+import bpy
+import numpy as np
+
+from .properties import FORMAT_VERSION, check_version
+from .units import metres_per_unit
+
+COLLECTION_NAME = "Navigation"
+
+
+def nav_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
+    """The scene's Navigation collection, made if need be."""
+    check_version(scene)
+    collection = scene.navtools.collection
+    if collection is None or collection not in scene.collection.children_recursive:
+        collection = bpy.data.collections.new(COLLECTION_NAME)
+        collection.color_tag = "COLOR_05"
+        scene.collection.children.link(collection)
+        scene.navtools.collection = collection
+        scene.navtools.version = FORMAT_VERSION
+    return collection
+
+
+def new_nav_object(
+    scene: bpy.types.Scene, kind: str, name: str, data: bpy.types.ID | None = None
+) -> bpy.types.Object:
+    """Add a nav object; an empty unless it is given a mesh or a curve."""
+    collection = nav_collection(scene)
+    obj = bpy.data.objects.new(name, data)
+    obj.navtools.kind = kind
+    obj.hide_render = True
+    collection.objects.link(obj)
+    return obj
+
+
+def nav_objects(scene: bpy.types.Scene, kind: str) -> list[bpy.types.Object]:
+    """The scene's nav objects of one kind, by name. This visits every object: keep it out of drawing."""
+    return sorted((obj for obj in scene.objects if obj.navtools.kind == kind), key=lambda obj: obj.name_full)
+
+
+def is_alive(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> bool:
+    """A deleted object lives on while a pointer property holds it, but it is in no scene."""
+    if obj is None:
+        return False
+    home = scene.navtools.collection
+    return (home is not None and home.objects.get(obj.name) == obj) or scene in obj.users_scene
+
+
+def remove_nav_object(obj: bpy.types.Object) -> None:
+    """Delete the object, and its mesh or curve if nothing else uses that."""
+    data = obj.data
+    bpy.data.objects.remove(obj)
+    if data is not None and not data.users:
+        bpy.data.batch_remove([data])
+
+
+def select_only(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> None:
+    """Select these and nothing else; the last becomes active."""
+    context.view_layer.update()
+    for obj in list(context.view_layer.objects.selected):
+        obj.select_set(False)
+    for obj in objects:
+        if context.view_layer.objects.get(obj.name) == obj:
+            obj.select_set(True)
+            context.view_layer.objects.active = obj
+
+
+def fill_mesh(scene: bpy.types.Scene, mesh: bpy.types.Mesh, vertices: np.ndarray, faces: np.ndarray) -> None:
+    """Replace a mesh's geometry. vertices (V, 3) metres; faces (F, 3) or (F, 4)."""
+    mesh.clear_geometry()
+    mesh.vertices.add(len(vertices))
+    mesh.loops.add(faces.size)
+    mesh.polygons.add(len(faces))
+    if not len(faces):
+        return
+    positions = (vertices / metres_per_unit(scene)).astype(np.float32)
+    mesh.attributes["position"].data.foreach_set("vector", positions.ravel())
+    mesh.attributes[".corner_vert"].data.foreach_set("value", faces.astype(np.int32).ravel())
+    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.int32))
+    mesh.update(calc_edges=True)
+    mesh.shade_flat()

@@ -1,0 +1,168 @@
+"""What every subject shares: `navtools` on scenes, objects, collections and materials.
+
+A subject keeps its own settings in a group of its own, such as `scene.navtools_ground`.
+"""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ..core.errors import NavError
+from .signals import on_retagged
+
+FORMAT_VERSION = 1
+DEFAULT_AREA = "default"
+
+_ROLES = [
+    ("WALKABLE", "Walkable", "Agents walk on it where it is flat enough", 1),
+    ("OBSTACLE", "Obstacle Only", "It is in the way, and nobody walks on it", 2),
+    ("IGNORE", "Ignored", "It is not part of the level", 3),
+]
+_INHERIT = ("INHERIT", "Automatic", "Follow the name patterns, then the collection", 0)
+
+
+def _retagged(_owner: Any, context: bpy.types.Context) -> None:
+    on_retagged.send(context.scene)
+
+
+def _area_names(_owner: Any, context: bpy.types.Context, _typed: str) -> list[str]:
+    return list(area_indices(context.scene))
+
+
+def _area_property() -> Any:
+    return StringProperty(
+        name="Area",
+        description="The area type of the navmesh on it; leave empty to inherit",
+        search=_area_names,
+        update=_retagged,
+    )
+
+
+def _patterns_property(name: str, effect: str, default: str = "") -> Any:
+    return StringProperty(
+        name=name,
+        description=f"Objects and collections with these names {effect}. "
+        "Separate patterns with commas; * matches anything, as in *-colonly",
+        default=default,
+        update=_retagged,
+    )
+
+
+class Tags:
+    role: EnumProperty(
+        name="Role",
+        description="What it is to navigation",
+        items=[_INHERIT, *_ROLES],
+        options=set(),
+        update=_retagged,
+    )
+    blocks: EnumProperty(
+        name="Blocks",
+        description="Whose way it is in",
+        items=[
+            ("INHERIT", "Automatic", "Follow the collection; otherwise block both", 0),
+            ("BOTH", "Walkers and Flyers", "It is solid to everybody", 1),
+            ("WALKERS", "Walkers", "Flyers pass through it", 2),
+            ("FLYERS", "Flyers", "Walkers pass through it", 3),
+        ],
+        options=set(),
+        update=_retagged,
+    )
+    area: _area_property()
+
+
+class NavtoolsObject(Tags, bpy.types.PropertyGroup):
+    kind: StringProperty(description="What kind of nav object this is; empty for level geometry")
+
+
+class NavtoolsCollection(Tags, bpy.types.PropertyGroup):
+    pass
+
+
+class NavtoolsMaterial(bpy.types.PropertyGroup):
+    area: _area_property()
+
+
+class NavtoolsLocalTags(Tags, bpy.types.PropertyGroup):
+    """This file's tags for a linked object or collection, whose own cannot be edited here."""
+
+    target: PointerProperty(type=bpy.types.ID)
+
+
+class NavtoolsArea(bpy.types.PropertyGroup):
+    name: StringProperty(name="Name", description="The area type's name in exports", update=_retagged)
+    cost: FloatProperty(
+        name="Cost", description="What a metre here costs, in metres of ordinary ground", default=1.0
+    )
+    colour: FloatVectorProperty(
+        name="Colour",
+        description="Its colour in the overlay",
+        subtype="COLOR_GAMMA",
+        min=0,
+        max=1,
+        default=(0.9, 0.62, 0.0),
+    )
+
+
+class NavtoolsScene(bpy.types.PropertyGroup):
+    version: IntProperty(description="The format of the nav data in this scene; 0 if there are none")
+    collection: PointerProperty(type=bpy.types.Collection, description="Where new nav objects go")
+    untagged: EnumProperty(
+        name="Everything Else",
+        description="The role of objects that no tag or name pattern covers",
+        items=_ROLES,
+        default="WALKABLE",
+        options=set(),
+        update=_retagged,
+    )
+    walkable_names: _patterns_property("Walkable", "are walkable")
+    obstacle_names: _patterns_property("Obstacle Only", "are in the way, and nobody walks on them")
+    # The glTF importer keeps the shapes that it draws bones with in a hidden collection of this name.
+    ignored_names: _patterns_property("Ignored", "are not part of the level", "glTF_not_exported")
+    local_tags: CollectionProperty(type=NavtoolsLocalTags)
+    areas: CollectionProperty(type=NavtoolsArea, description="Area types 1 and up; 0 is the default")
+    show_overlay: BoolProperty(
+        name="Show Overlays", description="Draw nav data in the viewport", default=True, options=set()
+    )
+
+
+def area_indices(scene: bpy.types.Scene) -> dict[str, int]:
+    """Area type by name. The types beyond what a byte can number are left out."""
+    named = {area.name: index for index, area in enumerate(scene.navtools.areas[:255], 1)}
+    return {DEFAULT_AREA: 0} | named
+
+
+def check_version(scene: bpy.types.Scene) -> None:
+    if scene.navtools.version > FORMAT_VERSION:
+        raise NavError(
+            f"The nav data in scene '{scene.name}' are in format {scene.navtools.version}, and this "
+            f"navtools reads up to {FORMAT_VERSION}. Update navtools."
+        )
+
+
+_GROUPS = {
+    bpy.types.Scene: NavtoolsScene,
+    bpy.types.Object: NavtoolsObject,
+    bpy.types.Collection: NavtoolsCollection,
+    bpy.types.Material: NavtoolsMaterial,
+}
+
+
+def register() -> None:
+    for owner, group in _GROUPS.items():
+        owner.navtools = PointerProperty(type=group)
+
+
+def unregister() -> None:
+    for owner in _GROUPS:
+        del owner.navtools

@@ -1,0 +1,137 @@
+"""What each object is to navigation: its own tag, then a name pattern, then its nearest collection."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import translate
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..geometry.soup import BLOCKS_FLYERS, BLOCKS_WALKERS, WALKABLE
+
+NAV = "NAV"  # the role of nav objects
+
+_ROLE_FLAGS = {
+    "WALKABLE": WALKABLE | BLOCKS_WALKERS | BLOCKS_FLYERS,
+    "OBSTACLE": BLOCKS_WALKERS | BLOCKS_FLYERS,
+}
+_BLOCKS_MASKS = {"WALKERS": WALKABLE | BLOCKS_WALKERS, "FLYERS": BLOCKS_FLYERS}
+
+
+class Tag(NamedTuple):
+    """An empty field is not decided yet."""
+
+    role: str = ""
+    blocks: str = ""
+    area: str = ""
+
+    def over(self, outer: "Tag") -> "Tag":
+        return Tag(self.role or outer.role, self.blocks or outer.blocks, self.area or outer.area)
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.role in ("IGNORE", NAV)
+
+
+def name_matcher(patterns: str) -> re.Pattern[str] | None:
+    """Comma-separated wildcards. They ignore case, and the .001 that Blender gives to a copy."""
+    parts = [part.strip() for part in patterns.split(",") if part.strip()]
+    choices = [translate(part + suffix) for part in parts for suffix in ("", ".[0-9][0-9][0-9]")]
+    return re.compile("|".join(choices), re.IGNORECASE) if parts else None
+
+
+def local_tags(scene: bpy.types.Scene, target: bpy.types.ID) -> Any:
+    """The scene's own tags for a linked object or collection, or None."""
+    return next((entry for entry in scene.navtools.local_tags if entry.target == target), None)
+
+
+class Tagging:
+    """The tags of one scene at one moment. It holds scene references, so do not keep it."""
+
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        settings = scene.navtools
+        self._untagged = settings.untagged
+        self._local = {entry.target: _stored(entry) for entry in settings.local_tags}
+        patterns = {
+            "WALKABLE": settings.walkable_names,
+            "OBSTACLE": settings.obstacle_names,
+            "IGNORE": settings.ignored_names,
+        }
+        self._matchers = [(role, found) for role, text in patterns.items() if (found := name_matcher(text))]
+        self._prefabs: dict[bpy.types.Collection, dict[bpy.types.Object, Tag]] = {}
+        self.collections: list[bpy.types.Collection] = []  # those met so far that count as level
+
+    def own(self, target: bpy.types.ID) -> Tag:
+        stored = target.navtools
+        if getattr(stored, "kind", ""):
+            return Tag(NAV)
+        tag = _stored(stored)
+        if target in self._local:
+            tag = self._local[target].over(tag)
+        if tag.role:
+            return tag
+        name = target.name
+        return tag._replace(role=next((role for role, found in self._matchers if found.match(name)), ""))
+
+    def in_layer(self, view_layer: bpy.types.ViewLayer) -> dict[bpy.types.Object, Tag]:
+        """Every object outside the excluded collections, hidden or not."""
+        return self._resolve(dict(self._walk_layer(view_layer.layer_collection, Tag())))
+
+    def in_prefab(self, collection: bpy.types.Collection) -> dict[bpy.types.Object, Tag]:
+        """Every object that an instance of the collection brings, nested instances included."""
+        if collection not in self._prefabs:
+            self._prefabs[collection] = {}  # ends a cycle of instances
+            members = self._resolve(dict(self._walk(collection, Tag())))
+            for obj, outer in list(members.items()):
+                if nested := instanced_collection(obj):
+                    for member, tag in self.in_prefab(nested).items():
+                        members.setdefault(member, outer if outer.is_left_out else tag.over(outer))
+            self._prefabs[collection] = members
+        return self._prefabs[collection]
+
+    def flags(self, tag: Tag) -> int:
+        """The soup's flags for a tag; 0 leaves the object out."""
+        return _ROLE_FLAGS.get(tag.role or self._untagged, 0) & _BLOCKS_MASKS.get(tag.blocks, 0xFF)
+
+    def _resolve(self, inherited: dict[bpy.types.Object, Tag]) -> dict[bpy.types.Object, Tag]:
+        # A Boolean's operand is a tool: its effect is already in the object that it cuts.
+        for operand in [operand for obj in inherited for operand in _boolean_operands(obj)]:
+            if operand in inherited:
+                inherited[operand] = Tag("IGNORE")
+        return {obj: self.own(obj).over(outer) for obj, outer in inherited.items()}
+
+    def _walk_layer(
+        self, layer: bpy.types.LayerCollection, outer: Tag
+    ) -> Iterator[tuple[bpy.types.Object, Tag]]:
+        tag = self.own(layer.collection).over(outer)
+        if not layer.exclude:
+            if not tag.is_left_out:
+                self.collections.append(layer.collection)
+            yield from ((obj, tag) for obj in layer.collection.objects)
+        for child in layer.children:
+            yield from self._walk_layer(child, tag)
+
+    def _walk(self, collection: bpy.types.Collection, outer: Tag) -> Iterator[tuple[bpy.types.Object, Tag]]:
+        tag = self.own(collection).over(outer)
+        yield from ((obj, tag) for obj in collection.objects)
+        for child in collection.children:
+            yield from self._walk(child, tag)
+
+
+def instanced_collection(obj: bpy.types.Object) -> bpy.types.Collection | None:
+    return obj.instance_collection if obj.instance_type == "COLLECTION" else None
+
+
+def _stored(tags: Any) -> Tag:
+    role, blocks = tags.role, tags.blocks
+    return Tag("" if role == "INHERIT" else role, "" if blocks == "INHERIT" else blocks, tags.area)
+
+
+def _boolean_operands(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
+    for modifier in obj.modifiers:
+        if modifier.type != "BOOLEAN" or not modifier.show_viewport:
+            continue
+        if modifier.operand_type == "OBJECT":
+            yield modifier.object
+        elif modifier.collection:
+            yield from (operand for operand in modifier.collection.all_objects if operand != obj)

@@ -1,0 +1,214 @@
+"""Mix-ins for operators. List one before `bpy.types.Operator` in the bases."""
+
+from typing import Any
+
+import bpy
+
+from ..navtools.blender import events, jobs
+from ..navtools.blender.picking import Pointer, pointer_at
+from ..navtools.blender.properties import check_version
+from ..navtools.core.errors import NavError
+from ..navtools.core.jobs import Job, drain
+
+
+class NavOperator:
+    """Define `run`. A NavError from it is reported and cancels the operator."""
+
+    bl_idname: str
+    bl_label: str
+    bl_options = {"REGISTER", "UNDO"}
+    report: Any
+
+    def run(self, context: bpy.types.Context) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        try:
+            check_version(context.scene)
+            self.run(context)
+        except NavError as error:
+            return self.refuse(error)
+        events.redraw()
+        return {"FINISHED"}
+
+    def refuse(self, error: NavError) -> set[str]:
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+    @classmethod
+    def unless(cls, obstacle: object, reason: str) -> bool:
+        """For `poll`: a disabled button says why."""
+        if obstacle:
+            cls.poll_message_set(reason)  # type: ignore[attr-defined]
+        return not obstacle
+
+
+class JobOperator(NavOperator):
+    """Define `job`, which copies its input from the scene, and `finish`, which stores the result.
+
+    A click runs the job in slices, with progress and Esc to cancel; a script runs it to its end.
+    """
+
+    def job(self, context: bpy.types.Context) -> Job[Any]:
+        raise NotImplementedError
+
+    def finish(self, context: bpy.types.Context, result: Any) -> None:
+        raise NotImplementedError
+
+    def run(self, context: bpy.types.Context) -> None:
+        self.finish(context, drain(self.job(context)))
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        if bpy.app.background:
+            return self.execute(context)
+        results: list[Any] = []
+        errors: list[NavError] = []
+        try:
+            check_version(context.scene)
+            job = self.job(context)
+        except NavError as error:
+            return self.refuse(error)
+        self._results, self._errors, self._scene = results, errors, context.scene.session_uid
+        self._task = jobs.start(
+            type(self).bl_idname, job, results.append, failed=errors.append, title=self.bl_label, modal=True
+        )
+        self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        task = self._task
+        abandoned = jobs.running(task.key) is not task or context.scene.session_uid != self._scene
+        if abandoned or (event.type == "ESC" and event.value == "PRESS"):
+            self.cancel(context)
+            self.report({"INFO"}, f"{self.bl_label} was cancelled; nothing has changed")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        try:
+            jobs.advance_modal(task)
+        except BaseException:
+            self.cancel(context)
+            raise
+        if jobs.running(task.key) is task:
+            if task.progress:
+                status = f"{task.progress.label}: {task.progress.fraction:.0%}. Esc cancels."
+                context.workspace.status_text_set(status)
+            return {"PASS_THROUGH"}
+        self.cancel(context)
+        if self._errors:
+            return self.refuse(self._errors[0])
+        try:
+            self.finish(context, self._results[0])
+        except NavError as error:
+            return self.refuse(error)
+        return {"FINISHED"}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        if jobs.running(self._task.key) is self._task:
+            jobs.cancel(self._task.key)
+        context.window_manager.event_timer_remove(self._timer)
+        _clear_status(context)
+
+
+class ClickTool(NavOperator):
+    """Takes left clicks and drags in the 3D view until Esc, Enter or a right click, or until `self.done`
+    is set. The view and the sidebar stay usable. Each release is an undo step.
+
+    Define any of `begin`, `press`, `drag`, `release`, `hover` and `end`, and keep no scene references.
+    """
+
+    bl_options = {"REGISTER"}
+    hint = "Click in the view"
+    active: Any = None  # the class of the tool that has the mouse
+
+    def begin(self, context: bpy.types.Context) -> None:
+        pass
+
+    def press(self, context: bpy.types.Context, pointer: Pointer) -> None:
+        pass
+
+    def drag(self, context: bpy.types.Context, pointer: Pointer) -> None:
+        pass
+
+    def release(self, context: bpy.types.Context) -> None:
+        pass
+
+    def hover(self, context: bpy.types.Context, pointer: Pointer) -> None:
+        pass
+
+    def end(self, context: bpy.types.Context) -> None:
+        pass
+
+    def run(self, context: bpy.types.Context) -> None:
+        raise NavError(f"{self.bl_label} takes clicks. Start it from its button in the 3D view.")
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        if ClickTool.active is type(self):  # its button again puts it down
+            ClickTool.active = None
+            return {"CANCELLED"}
+        self.done = self._held = False
+        try:
+            self.begin(context)
+        except NavError as error:
+            return self.refuse(error)
+        ClickTool.active = type(self)
+        context.window_manager.modal_handler_add(self)
+        self._show_hint(context)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.event = event
+        pointer = pointer_at(context, event.mouse_x, event.mouse_y)
+        put_down = ClickTool.active is not type(self)
+        leaving = event.type == "ESC" or (pointer and event.type in ("RET", "NUMPAD_ENTER", "RIGHTMOUSE"))
+        if put_down or (leaving and event.value == "PRESS"):
+            self.cancel(context)
+            return {"FINISHED", "PASS_THROUGH"} if put_down else {"FINISHED"}
+        context.window.cursor_modal_set("CROSSHAIR" if pointer else "DEFAULT")
+        try:
+            handled = self._dispatch(context, event, pointer)
+        except NavError as error:
+            self.report({"WARNING"}, str(error))
+            handled = True
+        if self.done:
+            self.cancel(context)
+            return {"FINISHED"}
+        if handled:
+            self._show_hint(context)
+        return {"RUNNING_MODAL"} if handled else {"PASS_THROUGH"}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        if ClickTool.active is type(self):
+            ClickTool.active = None
+        if context.window:
+            context.window.cursor_modal_restore()
+        self.end(context)
+        _clear_status(context)
+
+    def _dispatch(self, context: bpy.types.Context, event: bpy.types.Event, pointer: Pointer | None) -> bool:
+        if event.type == "LEFTMOUSE" and event.value == "RELEASE" and self._held:
+            self._held = False
+            self.release(context)
+            bpy.ops.ed.undo_push(message=self.bl_label)
+            return True
+        if pointer is None:
+            return False
+        if event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt:  # Alt orbits the view
+            self.press(context, pointer)
+            self._held = True
+            return True
+        if event.type == "MOUSEMOVE":
+            (self.drag if self._held else self.hover)(context, pointer)
+            return self._held
+        return False
+
+    def _show_hint(self, context: bpy.types.Context) -> None:
+        context.workspace.status_text_set(f"{self.hint}. Esc or a right click ends.")
+        events.redraw()
+
+
+def _clear_status(context: bpy.types.Context) -> None:
+    if context.workspace:
+        context.workspace.status_text_set(None)
+    events.redraw()

@@ -1,0 +1,47 @@
+"""What the panels of the Nav tab share."""
+
+import textwrap
+from collections.abc import Hashable
+
+import bpy
+
+from ..navtools.blender import jobs
+from ..operators.base import ClickTool
+
+
+class NavPanel:
+    """List it before `bpy.types.Panel`, set `bl_order`, and define `draw`, starting from `self.form()`."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Nav"
+    layout: bpy.types.UILayout
+
+    def form(self) -> bpy.types.UILayout:
+        """The layout, with labels on the left and no keyframe dots."""
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
+        return self.layout
+
+
+def message(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str = "INFO") -> None:
+    """Text wrapped to the sidebar's width; a label alone would lose its middle."""
+    width = context.region.width / (context.preferences.system.ui_scale or 1) if context.region else 280
+    column = layout.column(align=True)
+    column.scale_y = 0.85
+    for number, line in enumerate(textwrap.wrap(text, max(int((width - 85) / 5.9), 12))):
+        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+
+
+def progress(layout: bpy.types.UILayout, key: Hashable) -> bool:
+    """Show a job's progress if it is running, and say whether it is. An operator's key is its bl_idname."""
+    task = jobs.running(key)
+    if task:
+        fraction, label = (task.progress.fraction, task.progress.label) if task.progress else (0, task.title)
+        layout.progress(factor=fraction, text=f"{label} (Esc cancels)" if task.modal else label)
+    return task is not None
+
+
+def tool_button(layout: bpy.types.UILayout, tool: type[ClickTool], **options: str) -> None:
+    """A ClickTool's button, pressed in while the tool has the mouse."""
+    layout.operator(tool.bl_idname, depress=ClickTool.active is tool, **options)

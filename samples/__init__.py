@@ -1,0 +1,15 @@
+"""The sample scene. Each module here has an `ORDER` and an `add_to_sample(context)`; low orders go first."""
+
+import importlib
+import pkgutil
+
+import bpy
+
+
+def build_sample(context: bpy.types.Context) -> None:
+    """Fill the current scene with the sample level and every subject's nav data."""
+    modules = [
+        importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
+    ]
+    for module in sorted((each for each in modules if hasattr(each, "ORDER")), key=lambda each: each.ORDER):
+        module.add_to_sample(context)

@@ -1,0 +1,35 @@
+"""Puts the soups of `shapes` into a Blender scene."""
+
+import bpy
+
+from navtools.blender.nav_objects import fill_mesh
+
+
+def add(soup, collection=None, name=None):
+    """One mesh object for the whole soup, named after its first object."""
+    scene = bpy.context.scene
+    name = name or soup.object_names[0]
+    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    fill_mesh(scene, obj.data, soup.vertices, soup.triangles)
+    (collection or scene.collection).objects.link(obj)
+    return obj
+
+
+def add_collection(name, parent=None, linked=True):
+    collection = bpy.data.collections.new(name)
+    if linked:
+        (parent or bpy.context.scene.collection).children.link(collection)
+    return collection
+
+
+def add_instance(prefab, name, location=(0, 0, 0), collection=None):
+    obj = bpy.data.objects.new(name, None)
+    obj.instance_type, obj.instance_collection, obj.location = "COLLECTION", prefab, location
+    (collection or bpy.context.scene.collection).objects.link(obj)
+    return obj
+
+
+def reload(path):
+    """Save, then open what was saved."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
