@@ -1,15 +1,95 @@
-"""Development commands. Standard library only: `python3 dev.py test`."""
+"""Development commands. They need only Python's standard library, and set up the rest in .venv/."""
 
-import subprocess
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
 import sys
-import venv
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent
-PYTHON = ROOT / ".venv" / "bpy-4.5" / "bin" / "python"
+from devtools.environment import ROOT, WHEELS, Environment, SetupError, prepare
+
+# What the extension consists of. Nothing else goes into its zip.
+CODE = ["__init__.py", "navtools", "operators", "panels", "samples"]
+PAPERS = ["blender_manifest.toml", "LICENSE", "README.md"]
+
+
+def test(environment: Environment, words: list[str]) -> int:
+    """run the tests; further arguments go to pytest"""
+    return environment.run("-m", "pytest", *words)
+
+
+def demo(environment: Environment, words: list[str]) -> int:
+    """bake the sample level or LEVEL, find a path, and write out/demo.blend, .json and .png"""
+    return environment.run(str(ROOT / "devtools" / "demo.py"), *words, cwd=Path.cwd())
+
+
+def build(environment: Environment, words: list[str]) -> int:
+    """make the extension's zip in dist/, and validate it"""
+    source = _copy(CODE + PAPERS, ROOT / "build" / "extension")
+    return environment.run("-m", "devtools.package", str(source), *words)
+
+
+def lint(environment: Environment, _words: list[str]) -> int:
+    """run ruff, mypy and import-linter"""
+    # In place, the checkers do not follow relative imports between the top folders. In a package they do.
+    folder = _copy(CODE, ROOT / "build" / "lint" / "navtools_ext").parent
+    settings = str(ROOT / "pyproject.toml")
+    import_linter = "from importlinter.cli import lint_imports_command as run; run()"
+    statuses = [
+        environment.run("-m", "ruff", "check", "--output-format", "concise", "."),
+        environment.run("-m", "ruff", "format", "--check", "."),
+        environment.run("-m", "mypy", "--config-file", settings, "-p", "navtools_ext", cwd=folder),
+        environment.run("-m", "mypy", "--cache-dir", "build/lint/tools", "dev.py", "devtools"),
+        environment.run("-c", import_linter, "--config", settings, "--no-cache", cwd=folder),
+    ]
+    return max(map(abs, statuses))
+
+
+def run(environment: Environment, words: list[str]) -> int:
+    """run the environment's Python, as in `run -m navtools --help` or `run benchmarks/bake.py`"""
+    return environment.run(*words, cwd=Path.cwd())
+
+
+COMMANDS = {command.__name__: command for command in (test, demo, build, lint, run)}
+
+
+def _copy(names: list[str], target: Path) -> Path:
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir(parents=True)
+    for name in names:
+        if (ROOT / name).is_dir():
+            shutil.copytree(ROOT / name, target / name, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+        else:
+            shutil.copy2(ROOT / name, target)
+    return target
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="commands:\n" + "\n".join(f"  {name:<7}{each.__doc__}" for name, each in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "--bpy",
+        choices=[*WHEELS, "all"],
+        default=os.environ.get("NAVTOOLS_BPY"),
+        help="the Blender version (default: the one that suits this Python)",
+    )
+    parser.add_argument("command", choices=COMMANDS)
+    parser.add_argument("words", nargs=argparse.REMAINDER, metavar="...")
+    args = parser.parse_args()
+    try:
+        versions = list(WHEELS) if args.bpy == "all" else [args.bpy]
+        return max(abs(COMMANDS[args.command](prepare(version), args.words)) for version in versions)
+    except SetupError as error:
+        print(f"dev.py: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
 
 if __name__ == "__main__":
-    if not PYTHON.exists():
-        venv.create(PYTHON.parents[1], with_pip=True)
-        subprocess.run([PYTHON, "-m", "pip", "install", "bpy==4.5.*", "pytest"], check=True)
-    sys.exit(subprocess.run([PYTHON, "-m", "pytest", *sys.argv[2:]], cwd=ROOT).returncode)
+    sys.exit(main())
