@@ -34,14 +34,15 @@ def build(environment: Environment, words: list[str]) -> int:
 def lint(environment: Environment, _words: list[str]) -> int:
     """run ruff, mypy and import-linter"""
     # In place, the checkers do not follow relative imports between the top folders. In a package they do.
-    folder = _copy(CODE, ROOT / "build" / "lint" / "navtools_ext").parent
-    _copy(["dev.py", "devtools"], folder / "tools")
+    folder = _copy(["dev.py", "devtools"], ROOT / "build" / "lint")
+    _copy(CODE, folder / "navtools_ext")
+    checked = ["-p", "navtools_ext", "-p", "devtools", "-m", "dev", "--cache-dir", str(ROOT / ".mypy_cache")]
     settings = str(ROOT / "pyproject.toml")
     import_linter = "from importlinter.cli import lint_imports_command as run; run()"
     statuses = [
         environment.run("-m", "ruff", "check", "--output-format", "concise", "."),
         environment.run("-m", "ruff", "format", "--check", "."),
-        environment.run("-m", "mypy", "--config-file", settings, "navtools_ext", "tools", cwd=folder),
+        environment.run("-m", "mypy", "--config-file", settings, *checked, cwd=folder),
         environment.run("-c", import_linter, settings, "--no-cache", "--no-logo", cwd=folder),
     ]
     return max(map(abs, statuses))
