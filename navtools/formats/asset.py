@@ -6,10 +6,12 @@ from typing import Any
 from ..core.errors import NavError
 from ..ground.markup import AreaType
 from ..ground.navmesh import NavMesh, merge_area_types
+from ..voxels.store import Voxels
 from .axes import axes_named
 from .fields import Fields
 from .files import FilePath, json_text, read_json, write_file
 from .navmesh import read_areas, read_navmesh, write_area, write_navmesh
+from .voxels import read_voxels, write_voxels
 
 FORMAT = "navtools"
 VERSION = 1
@@ -21,6 +23,7 @@ class Asset:
 
     navmeshes: tuple[NavMesh, ...] = ()
     areas: tuple[AreaType, ...] = ()  # the navmeshes' own area types are added to these, by name
+    voxels: tuple[Voxels, ...] = ()
     axes: str = "blender"
 
     def __post_init__(self) -> None:
@@ -49,7 +52,7 @@ def asset_to_json(asset: Asset, axes: str | None = None) -> dict[str, Any]:
         "units_per_metre": target.units_per_metre,
         "areas": [write_area(area) for area in asset.areas],
         "navmeshes": [write_navmesh(navmesh, target) for navmesh in asset.navmeshes],
-        "voxels": [],
+        "voxels": [write_voxels(voxels, target) for voxels in asset.voxels],
         "waypoints": [],
         "roads": [],
     }
@@ -60,6 +63,7 @@ def asset_from_json(document: Any, source: str = "The asset") -> Asset:
     areas = read_areas(fields)
     return Asset(
         navmeshes=tuple(read_navmesh(navmesh, areas) for navmesh in fields.objects("navmeshes")),
+        voxels=tuple(map(read_voxels, fields.objects("voxels"))),
         areas=areas,
         axes=fields.axes.name,
     )

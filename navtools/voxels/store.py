@@ -10,6 +10,7 @@ from .grid import Coord, Grid, as_coord, coords_in
 EMPTY = 0
 UNKNOWN = -1
 MOST_MATERIALS = 32_767
+MOST_BYTES = 2_000_000_000  # for one world
 
 Chunk = int | np.ndarray  # one material throughout, or a read-only array of them indexed [x, y, z]
 

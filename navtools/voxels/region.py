@@ -1,0 +1,128 @@
+"""Which chunks a voxelising declares, and what they will cost."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.errors import NavError
+from .grid import LARGEST_CELL, Grid, Point
+from .store import MOST_BYTES
+
+MOST_CHUNKS = 2_000_000
+_BYTES_PER_CHUNK = 400  # its entries in the store's tables
+_WIDE_GAP = 1024  # cells of nothing that may part a level into separate boxes
+_VAST = 2**28  # cells in a box before it is worth parting
+_MOST_BOXES = 64
+
+Box = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Region:
+    """A box in metres, or else the space round the geometry. Either is rounded out to whole chunks."""
+
+    bounds: tuple[Point, Point] | None = None
+    margin: float = 0.0  # metres of air round the geometry, beyond the one cell that it always gets
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.margin < math.inf:
+            raise NavError(f"The air margin must be 0 m or more, not {self.margin:g} m")
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """As much of a level as it takes to size its voxels, in metres."""
+
+    lows: np.ndarray  # (T, 3) each triangle's bounding box
+    highs: np.ndarray
+    shadows: np.ndarray  # (T,) m²: its area seen along the three axes, summed
+
+    @classmethod
+    def of(cls, corners: np.ndarray) -> "Outline":
+        a, b, c = corners.transpose(1, 0, 2)
+        shadows = np.abs(np.cross(b - a, c - a)).sum(axis=1) / 2
+        real = (shadows > 0) & np.isfinite(shadows)
+        return cls(
+            np.minimum(np.minimum(a, b), c)[real], np.maximum(np.maximum(a, b), c)[real], shadows[real]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    boxes: list[Box]  # of chunks
+    chunks: int
+    cells: int
+    memory: int  # bytes
+
+    @property
+    def fits(self) -> bool:
+        return self.chunks <= MOST_CHUNKS and self.memory <= MOST_BYTES
+
+
+def estimate(outline: Outline, grid: Grid, region: Region) -> Estimate:
+    edge = grid.cell * grid.chunk_size
+    if region.bounds is not None:
+        boxes = [grid.chunks_of_cells(*grid.cells_of_box(*region.bounds))]
+        low, high = (corner * edge for corner in boxes[0])
+        within = ((outline.lows <= high) & (outline.highs >= low)).all(axis=1)
+        shadow = np.minimum(outline.shadows[within], 3 * (high - low).max() ** 2).sum()
+    else:
+        margin = region.margin + grid.cell * 1.05  # a face on a boundary fills the cell beyond it
+        boxes = [
+            grid.chunks_of_cells(*grid.cells_of_box(low - margin, high + margin))
+            for low, high in _clusters(outline, grid.cell)
+        ]
+        within, shadow = np.ones(len(outline.lows), bool), outline.shadows.sum()
+    chunks = sum(math.prod((high - low).tolist()) for low, high in boxes)
+    # A surface meets about as many chunks as its shadows cover; small things meet one each.
+    occupied = len(np.unique(np.floor(outline.lows[within] / edge) @ (1.0, math.pi * 1e4, math.e * 1e9)))
+    mixed = min(chunks, math.ceil(max(shadow / edge**2, occupied)))
+    volume = grid.chunk_size**3
+    return Estimate(boxes, chunks, chunks * volume, chunks * _BYTES_PER_CHUNK + mixed * volume)
+
+
+def affordable_estimate(outline: Outline, grid: Grid, region: Region) -> Estimate:
+    """The estimate, or a refusal that names a cell size that would do."""
+    wanted = estimate(outline, grid, region)
+    if wanted.fits:
+        return wanted
+    problem = (
+        f"Cells of {grid.cell:g} m would need about {wanted.memory / 1e9:,.1f} GB "
+        f"in {wanted.chunks:,} chunks; the limits are {MOST_BYTES / 1e9:g} GB and {MOST_CHUNKS:,} chunks."
+    )
+    sizes = [round(step * 10.0**power, 4) for power in range(-3, 4) for step in (1, 1.5, 2, 2.5, 4, 5, 8)]
+    sizes = [size for size in sizes if grid.cell < size <= LARGEST_CELL]
+    too_small, enough = -1, len(sizes)
+    while enough - too_small > 1:
+        middle = (too_small + enough) // 2
+        fits = estimate(outline, replace(grid, cell=sizes[middle]), region).fits
+        too_small, enough = (too_small, middle) if fits else (middle, enough)
+    if enough == len(sizes):
+        raise NavError(f"{problem} Voxelise a smaller region.")
+    raise NavError(f"{problem} Use a cell size of {sizes[enough]:g} m or more, or a smaller region.")
+
+
+def _clusters(outline: Outline, cell: float) -> Iterator[Box]:
+    """Boxes in metres round the level: one, unless parts lie so far apart that the void would dwarf them."""
+    waiting = [(outline.lows, outline.highs)] if len(outline.lows) else []
+    count = len(waiting)
+    while waiting:
+        lows, highs = waiting.pop(0)
+        low, high = lows.min(axis=0), highs.max(axis=0)
+        is_vast = np.prod((high - low) / cell + 32) > _VAST
+        if is_vast and count < _MOST_BOXES and len(lows) > 1:
+            gap, before = max((_widest_gap(lows[:, i], highs[:, i]) for i in range(3)), key=lambda g: g[0])
+            if gap > _WIDE_GAP * cell:
+                waiting += [(lows[before], highs[before]), (lows[~before], highs[~before])]
+                count += 1
+                continue
+        yield low, high
+
+
+def _widest_gap(lows: np.ndarray, highs: np.ndarray) -> tuple[float, np.ndarray]:
+    """The widest stretch between intervals, and which of them lie before it."""
+    starts, ends = np.sort(lows), np.sort(highs)
+    gaps = starts[1:] - ends[:-1]
+    return float(gaps.max()), lows < starts[gaps.argmax() + 1]

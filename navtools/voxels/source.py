@@ -1,0 +1,173 @@
+"""A level made ready for voxelising: in cells, snapped to the grid, with its solids and rooms found."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.derived import content_hash
+from ..core.jobs import Job, Progress
+from ..geometry.arrays import expand_ranges, hash_rows, run_starts
+from ..geometry.shells import WELD
+from ..geometry.soup import Soup
+from .grid import Grid, coords_in, overlapped
+from .mending import Hulls, find_hulls
+from .solids import Solids
+
+_ROOMY = 0.1  # the share of its bounds that an open shell must surround, facing in, to be a leaky room
+_LID_AND_FLOOR = np.array([(0, 4, 2), (2, 4, 6), (1, 3, 5), (3, 7, 5)])  # of a box, facing in
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """A box of cells for each of some triangles or solids."""
+
+    low: np.ndarray  # (3, N)
+    high: np.ndarray
+
+    @classmethod
+    def of(cls, corners: np.ndarray) -> "Reach":
+        a, b, c = corners.transpose(1, 2, 0)
+        low, high = overlapped(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c))
+        return cls(np.ascontiguousarray(low, np.int32), np.ascontiguousarray(high, np.int32))
+
+    def within(self, axis: int, start: int, end: int, among: np.ndarray | None = None) -> np.ndarray:
+        """Which of them reach into a slab of cells."""
+        if among is None:
+            return np.flatnonzero((self.low[axis] < end) & (self.high[axis] > start))
+        return among[(self.low[axis][among] < end) & (self.high[axis][among] > start)]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    grid: Grid
+    material_names: tuple[str, ...]  # material n is name n - 1
+    corners: np.ndarray  # (T, 3, 3) in cells. Of triangles that share a cell, the last gives its material.
+    normals: np.ndarray
+    materials: np.ndarray
+    reach: Reach
+    solids: Solids
+    solid_reach: Reach
+    has_leaky_rooms: bool
+    hashed: list[tuple[Reach, np.ndarray]]  # a uint64 for each triangle, and for each solid or room
+    warnings: list[str]
+
+    def hashes_in(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        """For a box of chunks, the sum of the hashes that reach each."""
+        steps = np.zeros(high - low + 1, np.uint64)
+        for reach, hashes in self.hashed:
+            box = self.grid.chunks_of_cells(reach.low, reach.high)
+            ends = [np.clip(end, low[:, None], high[:, None]) - low[:, None] for end in box]
+            for x, y, z in coords_in((0, 0, 0), (2, 2, 2)):
+                corner = np.ravel_multi_index((ends[x][0], ends[y][1], ends[z][2]), steps.shape)
+                np.add.at(steps.ravel(), corner, -hashes if (x + y + z) % 2 else hashes)
+        return steps.cumsum(axis=0).cumsum(axis=1).cumsum(axis=2)[:-1, :-1, :-1]
+
+
+def prepare(soup: Soup, grid: Grid) -> Job[Source]:
+    yield Progress(0, "Finding solids")
+    grid.in_cells(soup.vertices[np.unique(soup.triangles)])  # refuses what is not a position
+    hulls = find_hulls(soup)
+    yield Progress(0.5, "Finding solids")
+    corners = _snapped(soup.vertices, grid)[hulls.triangles]
+    names = sorted({soup.material_names[index] for index in np.unique(soup.materials)})
+    number_of = {name: number for number, name in enumerate(names, 1)}
+    materials = np.array([number_of.get(name, 0) for name in soup.material_names], int)[soup.materials]
+    name_hashes = np.array([0, *(int(content_hash(name)[:16], 16) for name in names)], np.uint64)
+    hashes = hash_rows(name_hashes[materials], *corners.reshape(-1, 9).T)
+
+    size = np.prod(hulls.high - hulls.low, axis=1)
+    is_solid = hulls.is_closed & (hulls.volumes > 1e-6 * size + 1e-12)
+    is_room = hulls.volumes < -np.where(hulls.is_closed, 1e-6, _ROOMY) * size - 1e-12
+    hull_hashes = np.zeros(len(size), np.uint64)
+    np.add.at(hull_hashes, hulls.hull, hashes)
+    solid_hulls = np.flatnonzero(is_solid)
+    solid_hulls = solid_hulls[np.lexsort((hull_hashes[solid_hulls], -size[solid_hulls]))]
+    rooms, hosts = _rooms_in_solids(hulls, np.flatnonzero(is_room), solid_hulls)
+    solids = _solids(
+        hulls, corners, materials, np.r_[solid_hulls, rooms], np.r_[: len(solid_hulls), hosts], grid
+    )
+    counted = np.unique(np.r_[solid_hulls, rooms])
+    hull_reach = Reach(*overlapped(*(_snapped(end[counted], grid).T for end in (hulls.low, hulls.high))))
+    yield Progress(0.75, "Finding solids")
+
+    corners, normals, kept = _surface(corners, materials)
+    reach = Reach.of(corners)
+    lone_rooms = np.setdiff1d(np.flatnonzero(is_room & hulls.is_closed), rooms)
+    return Source(
+        grid,
+        tuple(names),
+        corners,
+        normals,
+        materials[kept],
+        reach,
+        solids,
+        Reach.of(solids.corners),
+        not hulls.is_closed[rooms].all(),
+        [(reach, hashes[kept]), (hull_reach, hash_rows(hull_hashes[counted]))],
+        _inside_out_warning(soup, np.isin(hulls.hull, lone_rooms)),
+    )
+
+
+def _snapped(points: np.ndarray, grid: Grid) -> np.ndarray:
+    """Metres as cells. What single precision alone has moved off a cell boundary goes back onto it."""
+    noise = 2e-5 + 2.4e-7 * np.abs(points).max(axis=-1, keepdims=True)
+    cells = points / grid.cell
+    boundaries = np.rint(cells)
+    return np.where(np.abs(cells - boundaries) <= np.clip(noise / grid.cell, 1e-6, 0.02), boundaries, cells)
+
+
+def _surface(corners: np.ndarray, materials: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The corners, normals and numbers of the triangles that have an area, with the most level ones last."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    areas = np.linalg.norm(normals, axis=1)
+    kept = np.flatnonzero(areas > 1e-12)
+    upness = np.rint(normals[kept, 2] / areas[kept] * 8).astype(np.int64)
+    kept = kept[(upness * 65536 - materials[kept]).argsort(kind="stable")]
+    corners, normals = corners[kept], normals[kept]
+    a, b, c = corners.transpose(1, 0, 2)
+    on_boundary = (a == b) & (a == c) & (a == np.rint(a))
+    corners -= (on_boundary * np.sign(normals) / 2)[:, None]  # into the cell behind
+    return corners, normals, kept
+
+
+def _rooms_in_solids(hulls: Hulls, rooms: np.ndarray, solids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of a room, and the place in `solids` of a solid whose bounds hold it."""
+    low, high = hulls.low[solids].T - WELD, hulls.high[solids].T + WELD
+    hosts = [
+        np.flatnonzero(((low <= hulls.low[room, :, None]) & (high >= hulls.high[room, :, None])).all(axis=0))
+        for room in rooms
+    ]
+    return rooms.repeat([len(found) for found in hosts]), np.concatenate([rooms[:0], *hosts])
+
+
+def _solids(
+    hulls: Hulls, corners: np.ndarray, materials: np.ndarray, parts: np.ndarray, solid: np.ndarray, grid: Grid
+) -> Solids:
+    """The faces of hulls `parts`, each for a solid. A room with holes has no inside, so its box stands in."""
+    order = hulls.hull.argsort(kind="stable")
+    starts = run_starts(hulls.hull[order])
+    is_closed = hulls.is_closed[parts]
+    part, place = expand_ranges(starts[parts], np.diff(starts, append=len(order))[parts] * is_closed)
+    faces = order[place]
+    a, b, c = corners[faces].transpose(1, 2, 0)
+    is_upright = (b[0] - a[0]) * (c[1] - a[1]) == (b[1] - a[1]) * (c[0] - a[0])
+    faces, part = faces[~is_upright], part[~is_upright]
+
+    leaky = parts[~is_closed]
+    is_high = np.array(list(coords_in((0, 0, 0), (2, 2, 2))), bool)[_LID_AND_FLOOR]
+    boxes = np.where(is_high, hulls.high[leaky, None, None], hulls.low[leaky, None, None])
+    return Solids(
+        np.concatenate([corners[faces], _snapped(boxes, grid).reshape(-1, 3, 3)]),
+        np.r_[solid[part], solid[~is_closed].repeat(4)],
+        np.r_[materials[faces] * (hulls.volumes[hulls.hull[faces]] > 0), np.zeros(4 * len(leaky), int)],
+    )
+
+
+def _inside_out_warning(soup: Soup, is_inside_out: np.ndarray) -> list[str]:
+    names = sorted({soup.object_names[index] for index in np.unique(soup.objects[is_inside_out])})
+    if not names:
+        return []
+    listed = ", ".join(map(repr, names[:3])) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    return [
+        f"Closed parts of {listed} face inwards and stay hollow, as rooms. Flip their normals to fill them."
+    ]
