@@ -28,9 +28,10 @@ class Asset:
 
     def __post_init__(self) -> None:
         axes_named(self.axes)
-        areas = merge_area_types([self.areas, *(navmesh.area_types for navmesh in self.navmeshes)])
+        navmeshes = [_with_every_area_named(navmesh) for navmesh in self.navmeshes]
+        areas = merge_area_types([self.areas, *(navmesh.area_types for navmesh in navmeshes)])
         object.__setattr__(self, "areas", areas)
-        object.__setattr__(self, "navmeshes", tuple(mesh.with_area_types(areas) for mesh in self.navmeshes))
+        object.__setattr__(self, "navmeshes", tuple(mesh.with_area_types(areas) for mesh in navmeshes))
 
     def navmesh(self, agent: str | None = None) -> NavMesh:
         """The navmesh of the named agent, or the first."""
@@ -41,6 +42,12 @@ class Asset:
                 return navmesh
         names = ", ".join(repr(navmesh.agent.name) for navmesh in self.navmeshes)
         raise NavError(f"The asset has no navmesh for an agent named {agent!r}. Use one of {names}.")
+
+
+def _with_every_area_named(navmesh: NavMesh) -> NavMesh:
+    highest = max([int(navmesh.areas.max(initial=0)), *(link.area for link in navmesh.links)])
+    unnamed = tuple(AreaType(f"area {index}") for index in range(len(navmesh.area_types), highest + 1))
+    return replace(navmesh, area_types=navmesh.area_types + unnamed) if unnamed else navmesh
 
 
 def asset_to_json(asset: Asset, axes: str | None = None) -> dict[str, Any]:

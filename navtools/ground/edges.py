@@ -1,0 +1,44 @@
+"""Edges of triangle arrays. Edge 3t + i runs from corner i to corner i + 1 of triangle t."""
+
+from typing import Any
+
+import numpy as np
+
+from ..geometry.arrays import connected_components
+
+
+def next_edge(edge: Any) -> Any:
+    """Of one edge, or of an array of them."""
+    return edge + 1 - 3 * (edge % 3 == 2)
+
+
+def previous_edge(edge: Any) -> Any:
+    return edge - 1 + 3 * (edge % 3 == 0)
+
+
+def find_twins(triangles: np.ndarray, neighbors: np.ndarray) -> np.ndarray:
+    """(3T,) each edge as its neighbour has it, or -1."""
+    first = 3 * neighbors.ravel().astype(np.int64)
+    origins, ends = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
+    return np.where(first < 0, -1, first + (origins[first + 1] == ends) + 2 * (origins[first + 2] == ends))
+
+
+def find_fans(twins: np.ndarray) -> np.ndarray:
+    """(3T,) for each corner, the lowest corner that can be reached by turning round its vertex."""
+    joined = np.flatnonzero(twins >= 0)
+    return connected_components(len(twins), joined, next_edge(twins[joined]))
+
+
+def in_plan(points: np.ndarray) -> np.ndarray:
+    """(..., 3) points as complex numbers x + iy."""
+    return points[..., 0] + 1j * points[..., 1]
+
+
+def cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Of vectors in plan, as complex numbers."""
+    return first.real * second.imag - first.imag * second.real
+
+
+def plan_areas(corners: np.ndarray) -> np.ndarray:
+    """(T,) of (T, 3) complex corners; negative where a triangle faces down."""
+    return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2

@@ -1,0 +1,147 @@
+"""Making loose triangles into one surface: welds, T-junctions, and edges with too many faces."""
+
+import numpy as np
+
+from ..geometry.arrays import connected_components
+from ..geometry.pairs import touching_boxes
+from .edges import cross, find_fans, in_plan, next_edge, plan_areas, previous_edge
+
+_MOST_SPLIT_ROUNDS = 40
+_OVERLAP_DEPTH = 2e-3  # metres in plan by which faces must reach into each other
+_OVERLAP_HEIGHT = 0.05  # metres between faces that count as one floor
+
+
+def weld(vertices: np.ndarray, tolerance: float) -> np.ndarray:
+    """(V,) for each vertex, the lowest one that a chain of steps within `tolerance` leads to."""
+    order = np.lexsort(vertices.T)
+    fresh = np.append(True, (np.diff(vertices[order], axis=0) != 0).any(axis=1))[: len(order)]
+    labels = np.empty(len(vertices), np.int64)
+    labels[order] = order[fresh][np.cumsum(fresh) - 1]
+    distinct, points = order[fresh], vertices[order[fresh]]
+    for a, b in touching_boxes((points - tolerance, points + tolerance), (points, points)):
+        near = (a < b) & (np.linalg.norm(points[a] - points[b], axis=1) <= tolerance * (1 + 1e-9))
+        if near.any():
+            labels = connected_components(len(labels), labels[distinct[a[near]]], labels[distinct[b[near]]])[
+                labels
+            ]
+    return labels
+
+
+def split_at_junctions(
+    vertices: np.ndarray, triangles: np.ndarray, tolerance: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Split each open edge where the end of another lies on it. Returns the triangles, and which each was."""
+    triangles, parents = triangles.copy(), np.arange(len(triangles))
+    places = in_plan(vertices)
+    for _ in range(_MOST_SPLIT_ROUNDS):
+        origins = triangles.reshape(-1)
+        edges, points = _junctions(vertices, origins, _open_edges(triangles), tolerance)
+        starts, ends, apexes = origins[edges], origins[next_edge(edges)], origins[previous_edge(edges)]
+        halves = np.stack([starts, points, apexes], axis=1), np.stack([points, ends, apexes], axis=1)
+        sound = np.flatnonzero((plan_areas(places[halves[0]]) > 0) & (plan_areas(places[halves[1]]) > 0))
+        if not len(sound):
+            break
+        off_centre = np.abs(2 * places[points] - places[starts] - places[ends])
+        sound = sound[np.argsort(off_centre[sound], kind="stable")]
+        split, first = np.unique(edges[sound] // 3, return_index=True)
+        triangles[split] = halves[0][sound[first]]
+        triangles, parents = (
+            np.vstack([triangles, halves[1][sound[first]]]),
+            np.append(parents, parents[split]),
+        )
+    return triangles, parents
+
+
+def _edge_keys(triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each edge a number that its two vertices decide, and whether it runs from the lower."""
+    starts, ends = triangles.ravel().astype(np.int64), triangles[:, [1, 2, 0]].ravel().astype(np.int64)
+    return np.minimum(starts, ends) << 32 | np.maximum(starts, ends), starts < ends
+
+
+def _open_edges(triangles: np.ndarray) -> np.ndarray:
+    _, groups, counts = np.unique(_edge_keys(triangles)[0], return_inverse=True, return_counts=True)
+    return np.flatnonzero(counts[groups] == 1)
+
+
+def _junctions(
+    vertices: np.ndarray, origins: np.ndarray, edges: np.ndarray, tolerance: float
+) -> tuple[np.ndarray, np.ndarray]:
+    starts, ends = vertices[origins[edges]], vertices[origins[next_edge(edges)]]
+    loose = np.union1d(origins[edges], origins[next_edge(edges)])
+    boxes = np.minimum(starts, ends) - tolerance, np.maximum(starts, ends) + tolerance
+    found = [np.empty((2, 0), np.int64)]
+    for edge, point in touching_boxes(boxes, (vertices[loose], vertices[loose])):
+        span, offset = ends[edge] - starts[edge], vertices[loose[point]] - starts[edge]
+        share = (span * offset).sum(axis=1) / np.square(span).sum(axis=1)
+        on = (share > 0) & (share < 1) & (np.linalg.norm(offset - share[:, None] * span, axis=1) <= tolerance)
+        found.append(np.stack([edges[edge[on]], loose[point[on]]]))
+    edges, points = np.hstack(found)
+    return edges, points
+
+
+def pair_edges(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The twin of each edge, and the edges that more than one triangle claims on the same side.
+    Among those the most level triangle of each side wins."""
+    keys, forward = _edge_keys(triangles)
+    a, b, c = vertices[triangles.T]
+    normals = np.cross(b - a, c - a)
+    steepness = np.repeat(-normals[:, 2] / np.linalg.norm(normals, axis=1), 3)
+    order = np.lexsort((steepness, forward, keys))
+    repeated = np.append(False, (np.diff(keys[order]) == 0) & (np.diff(forward[order]) == 0))[: len(order)]
+    winners = order[~repeated]
+    paired = keys[winners[:-1]] == keys[winners[1:]]
+    twins = np.full(len(keys), -1)
+    twins[winners[:-1][paired]], twins[winners[1:][paired]] = winners[1:][paired], winners[:-1][paired]
+    return twins, np.flatnonzero(np.isin(keys, keys[order[repeated]]))
+
+
+def part_at(triangles: np.ndarray, twins: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give each fan round the ends of `edges` a vertex of its own, and drop the unused vertices.
+    Returns the old index of each vertex, and the triangles."""
+    origins = triangles.ravel()
+    names = origins
+    if len(edges):
+        parted = np.isin(origins, origins[np.append(edges, next_edge(edges))])
+        names = np.where(parted, origins.max() + 1 + find_fans(twins), origins)
+    _, first, renumbered = np.unique(names, return_index=True, return_inverse=True)
+    return origins[first], renumbered.reshape(-1, 3)
+
+
+def find_overlaps(corners: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """(T,) bool for (T, 3, 3) upward triangles: the pairs, one of them from `among`, that cover the same floor."""
+    low, high = corners.min(axis=1), corners.max(axis=1)
+    margin = (-_OVERLAP_DEPTH, -_OVERLAP_DEPTH, _OVERLAP_HEIGHT)
+    places, overlapping = in_plan(corners), np.zeros(len(corners), bool)
+    for a, b in touching_boxes((low[among] - margin, high[among] + margin), (low, high)):
+        a = among[a]
+        kept = (a != b) & _reaches_into(places[a], places[b]) & _reaches_into(places[b], places[a])
+        a, b = a[kept], b[kept]
+        rises = np.hstack([_rises(corners[a], corners[b]), -_rises(corners[b], corners[a])])
+        near = (np.fmin.reduce(rises, axis=1) < _OVERLAP_HEIGHT) & (
+            np.fmax.reduce(rises, axis=1) > -_OVERLAP_HEIGHT
+        )
+        overlapping[a[near]] = overlapping[b[near]] = True
+    return overlapping
+
+
+def _depths(triangles: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(N, edge, point): metres inside each edge, for complex (N, 3) triangles and points."""
+    spans = np.roll(triangles, -1, axis=1) - triangles
+    return cross((spans / np.abs(spans))[:, :, None], points[:, None] - triangles[:, :, None])
+
+
+def _reaches_into(triangles: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return (_depths(triangles, others).max(axis=2) > _OVERLAP_DEPTH).all(axis=1)
+
+
+def _rises(corners: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """(N, 6) the height of the others' edges over the triangles, where they enter and leave them; else NaN."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    rises = ((others - corners[:, :1]) * normals[:, None]).sum(axis=2) / normals[:, 2:]
+    at_start = _depths(in_plan(corners), in_plan(others)) + 1e-9
+    change = np.roll(at_start, -1, axis=2) - at_start
+    crossing = -at_start / np.where(change == 0, 1e-30, change)
+    enters = np.where(change >= 0, crossing, 0).max(axis=1).clip(0)
+    leaves = np.where(change < 0, crossing, 1).min(axis=1).clip(max=1)
+    climb = np.where(enters <= leaves, np.roll(rises, -1, axis=1) - rises, np.nan)
+    return np.hstack([rises + enters * climb, rises + leaves * climb])

@@ -1,0 +1,225 @@
+"""The navmesh as a search needs it: the same outline and cost borders, without the vertices that only
+carry height, and without the triangles that the agent may not enter."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.jobs import Job, Progress, portion
+from .edges import find_fans, find_twins, in_plan, next_edge, plan_areas, previous_edge
+from .pockets import Pockets, find_pockets
+from .results import Spot
+from .simplify import flip_to_delaunay, remove_vertices
+from .surface import Surface, Trail, scalars
+from .terrain import Terrain
+
+# What a path can do at a vertex.
+FLAT = 0  # nothing: it is never worth bending here
+CORNER = 1  # bend round an obstacle
+HUB = 2  # leave in any direction: costs meet here, or the surface goes more than once round it
+
+WALL = -1  # as an entry; -2 - e is the mouth e of a pocket
+_NUDGE = 1e-6  # metres
+_GOLDEN_ANGLE = 2.399963229728653
+
+
+class Place(NamedTuple):
+    """A point strictly inside a triangle of the plan."""
+
+    triangle: int
+    x: float
+    y: float
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    places: np.ndarray  # (V,) complex; where obstacles touch, each side has a vertex of its own
+    triangles: np.ndarray  # (T, 3)
+    twins: np.ndarray  # (3T,) the same edge in the triangle beyond, or -1
+    costs: np.ndarray  # (T,)
+    bounding: np.ndarray  # (3T,) bool: a wall, or a border between costs
+    sealed: Surface  # the navmesh itself, with walls at those borders
+    edge_of: np.ndarray  # by the navmesh's bounding edges: the same edge here
+
+
+class Plan:
+    def __init__(self, terrain: Terrain, layout: Layout) -> None:
+        self.terrain = terrain
+        self._layout = layout
+        places, twins = layout.places, layout.twins
+        vertices = np.stack([places.real, places.imag, np.zeros(len(places))], axis=1)
+        self.surface = Surface(vertices, layout.triangles, twins // 3)
+        self.xs, self.ys = places.real.tolist(), places.imag.tolist()
+        self.twins, self.costs = scalars(twins), scalars(layout.costs)
+        self.borders: dict[int, list[int]] = defaultdict(list)  # by triangle: its edges to another cost
+        for edge in np.flatnonzero(layout.bounding & (twins >= 0)).tolist():
+            self.borders[edge // 3].append(edge)
+        self.kinds, self._first_spokes = _classify_vertices(layout)
+        self.hop_places: list[tuple[Place, Place]] = []
+        self.hops_from: dict[int, list[int]] = defaultdict(list)  # by triangle
+        self.pockets = Pockets([], {})
+        # Flat tuples for the search's inner loop, each made when it is first needed.
+        self.steps: list[tuple | None] = [None] * len(twins)
+        self.fans: list[list[tuple] | None] = [None] * len(places)
+        self.walls: list[tuple | None] = [None] * len(places)
+        self._triangle_of_centre: dict[int, int] = {}
+
+    def place(self, spot: Spot) -> Place:
+        centre = self.terrain.surface.centre(spot.triangle)
+        x, y = _nudged(spot.point[0], spot.point[1], centre[0], centre[1])
+        if spot.triangle not in self._triangle_of_centre:
+            self._triangle_of_centre[spot.triangle] = self._find_centre(spot.triangle)
+        start = self._triangle_of_centre[spot.triangle]
+        triangle = self._within_borders.walk(start, centre[0], centre[1], x, y, Trail()).triangle
+        return Place(triangle, *_nudged(x, y, *self.surface.centre(triangle)[:2]))
+
+    def entry(self, edge: int) -> int:
+        """How a straight line goes on over an edge."""
+        if self._bounding[edge]:
+            return WALL
+        twin = self.twins[edge]
+        return -2 - twin if twin in self.pockets.ends else twin
+
+    def step(self, entry: int) -> tuple:
+        """For a triangle entered over this edge: its apex, the ways on to the right and left of that, whether
+        it holds links or borders, and the edge's ends and inward normal."""
+        origins, xs, ys = self.surface.origins, self.xs, self.ys
+        to_right, to_left = next_edge(entry), previous_edge(entry)
+        left, right, apex = origins[entry], origins[to_right], origins[to_left]
+        dx, dy = xs[right] - xs[left], ys[right] - ys[left]
+        width = math.hypot(dx, dy) or 1.0
+        busy = entry // 3 in self.borders or entry // 3 in self.hops_from
+        ahead = (apex, xs[apex], ys[apex], self.entry(to_right), self.entry(to_left), busy)
+        step = self.steps[entry] = (ahead, (left, right, xs[left], ys[left], -dy / width, dx / width))
+        return step
+
+    def fan(self, vertex: int) -> list[tuple]:
+        """The wedges round a vertex, anticlockwise from its wall."""
+        spokes = self.surface.turning(self._first_spokes[vertex], True)
+        fan = self.fans[vertex] = [self.wedge(self.xs[vertex], self.ys[vertex], next_edge(s)) for s in spokes]
+        return fan
+
+    def wall_directions(self, vertex: int) -> tuple:
+        """Along the walls at a corner: the one that begins its fan, and the one that ends it."""
+        fan = self.fans[vertex] or self.fan(vertex)
+        walls = self.walls[vertex] = (*fan[0][3:5], *fan[-1][7:9])
+        return walls
+
+    def wedge(self, x: float, y: float, edge: int) -> tuple:
+        """An edge seen from a point of its triangle: the triangle and the way on, then for the right and the
+        left end the vertex, its direction and its distance."""
+        wedge: tuple = (edge // 3, self.entry(edge))
+        for vertex in (self.surface.origins[edge], self.surface.origins[next_edge(edge)]):
+            dx, dy = self.xs[vertex] - x, self.ys[vertex] - y
+            distance = math.hypot(dx, dy)
+            wedge += (vertex, dx / (distance or 1.0), dy / (distance or 1.0), distance)
+        return wedge
+
+    def finish(self) -> Job[None]:
+        """Place the links, and find the dead ends."""
+        layout = self._layout
+        self._bounding = scalars(layout.bounding)
+        self._within_borders = self.surface.with_neighbors(np.where(layout.bounding, -1, layout.twins // 3))
+        linked: dict[int, list[int]] = defaultdict(list)
+        lures, shortcuts = layout.costs.copy(), set(map(id, self.terrain.shortcuts))
+        for index, hop in enumerate(self.terrain.hops):
+            start, end = self.place(hop.start), self.place(hop.end)
+            self.hop_places.append((start, end))
+            self.hops_from[start.triangle].append(index)
+            linked[start.triangle].append(end.triangle)
+            linked[end.triangle].append(start.triangle)
+            rate = 0.0 if id(hop) in shortcuts else self.terrain.least_cost
+            lures[start.triangle] = min(lures[start.triangle], rate)
+            if index % 64 == 63:
+                yield Progress(0.0, "Placing links")
+        largest_first = np.argsort(-plan_areas(layout.places[layout.triangles]))
+        self.pockets = yield from find_pockets(self.twins, linked, layout.costs, lures, largest_first)
+
+    def _find_centre(self, triangle: int) -> int:
+        """Walk from a navmesh triangle's centre to an edge that both meshes have, and back in this one."""
+        sealed = self._layout.sealed
+        x, y, _ = sealed.centre(triangle)
+        for attempt in range(1, 9):
+            angle = attempt * _GOLDEN_ANGLE
+            hit = sealed.walk(triangle, x, y, x + 1e8 * math.cos(angle), y + 1e8 * math.sin(angle), Trail())
+            start = int(self._layout.edge_of[hit.wall]) // 3
+            back = self._within_borders.walk(start, hit.x, hit.y, x, y, Trail())
+            if back.wall < 0:
+                break
+        return back.triangle
+
+
+def build_plan(terrain: Terrain) -> Job[Plan]:
+    layout = yield from portion(_lay_out(terrain), 0.0, 0.8)
+    plan = Plan(terrain, layout)
+    yield Progress(0.85, "Simplifying the navmesh")
+    yield from portion(plan.finish(), 0.85, 1.0)
+    return plan
+
+
+def _lay_out(terrain: Terrain) -> Job[Layout]:
+    navmesh, costs = terrain.navmesh, terrain.costs
+    twins = find_twins(navmesh.triangles, terrain.neighbors)
+    bounding = (terrain.neighbors < 0) | (costs[terrain.neighbors] != costs[:, None])
+    sealed = terrain.surface.with_neighbors(np.where(bounding, -1, terrain.neighbors))
+    yield Progress(0.02, "Simplifying the navmesh")
+    edges = np.arange(len(twins))
+    first_sides = np.where(twins < 0, edges, np.minimum(edges, twins))
+    all_labels = 2 * first_sides + (first_sides != edges)
+    labels, triangles = all_labels.reshape(-1, 3)[terrain.open], navmesh.triangles[terrain.open]
+    places = in_plan(navmesh.vertices)
+    removable = np.ones(len(places), bool)
+    removable[triangles[bounding[terrain.open]]] = False
+    yield Progress(0.04, "Simplifying the navmesh")
+    removable &= _windings(places, triangles) == 1
+    alive = yield from portion(remove_vertices(places, triangles, labels, removable), 0.05, 0.6)
+    triangles, labels = triangles[alive], labels[alive]
+    yield from portion(flip_to_delaunay(places, triangles, labels, bounding.ravel()), 0.6, 0.95)
+    labels = labels.ravel()
+    edge_of_label = np.full(2 * len(twins), -1, np.int32)
+    edge_of_label[labels] = np.arange(len(labels))
+    twins = edge_of_label[labels ^ 1].astype(np.int64)
+    yield Progress(0.97, "Simplifying the navmesh")
+    places, triangles = _one_vertex_per_fan(places, triangles, twins)
+    kept_costs, kept_bounding = costs[terrain.open][alive], bounding.ravel()[labels >> 1]
+    yield Progress(1.0, "Simplifying the navmesh")
+    return Layout(places, triangles, twins, kept_costs, kept_bounding, sealed, edge_of_label[all_labels])
+
+
+def _windings(places: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    """How many times each vertex's triangles go round it: those that hold the direction +x from it."""
+    y = places.imag[triangles]
+    holding = (y[:, [1, 2, 0]] <= y) & (y[:, [2, 0, 1]] > y)
+    return np.bincount(triangles[holding], minlength=len(places))
+
+
+def _one_vertex_per_fan(
+    places: np.ndarray, triangles: np.ndarray, twins: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    fans = find_fans(twins)
+    leading = fans == np.arange(len(fans))
+    return places[triangles.ravel()[leading]], (np.cumsum(leading) - 1)[fans].reshape(-1, 3)
+
+
+def _classify_vertices(layout: Layout) -> tuple[list[int], list[int]]:
+    """The kind of each vertex, and the edge from it that begins its fan."""
+    corners, origins, count = layout.places[layout.triangles], layout.triangles.ravel(), len(layout.places)
+    turns = np.angle((corners[:, [2, 0, 1]] - corners) * np.conj(corners[:, [1, 2, 0]] - corners))
+    angles = np.bincount(origins, np.abs(turns).ravel(), count)
+    walls = np.flatnonzero(layout.twins < 0)
+    first_spokes = np.zeros(count, np.int64)
+    first_spokes[origins] = np.arange(len(origins))
+    first_spokes[origins[walls]] = walls
+    on_wall = layout.twins[first_spokes] < 0
+    kinds = np.where(on_wall & (angles > np.pi + 1e-12), CORNER, FLAT)
+    kinds[np.where(on_wall, angles > 2 * np.pi - 1e-3, np.abs(angles - 2 * np.pi) > 1e-6)] = HUB
+    kinds[origins[layout.bounding & (layout.twins >= 0)]] = HUB
+    return kinds.tolist(), first_spokes.tolist()
+
+
+def _nudged(x: float, y: float, to_x: float, to_y: float) -> tuple[float, float]:
+    share = min(_NUDGE / (math.hypot(to_x - x, to_y - y) or 1.0), 1.0)
+    return x + share * (to_x - x), y + share * (to_y - y)

@@ -1,0 +1,47 @@
+"""Keeping only the parts of a navmesh that matter."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from .islands import Reach, find_islands
+from .links import describe_miss
+from .locate import DEFAULT_SNAP, Locator
+from .markup import Point
+from .navmesh import NavMesh
+
+
+def keep_reachable(
+    navmesh: NavMesh, seeds: Mapping[str, Point], min_island: float = 0.0
+) -> tuple[NavMesh, list[str]]:
+    """Keep what can be reached from a seed, on foot or by the attached links, and warn of each seed on nothing.
+    Doors count as open and areas as allowed, since the game may change both. Without a usable seed, keep every
+    island of `min_island` m² or more, and the smaller ones that hold the end of a link."""
+    starts, warnings = [], []
+    locator = Locator(navmesh) if seeds else None
+    for name, point in seeds.items():
+        assert locator
+        if spots := locator.snap(point, (DEFAULT_SNAP[0] + navmesh.agent.radius, DEFAULT_SNAP[1])):
+            starts.append(spots[0].triangle)
+        else:
+            warnings.append(
+                f"Seed point {name!r} is ignored for {navmesh.agent.name!r}: "
+                f"it is {describe_miss(locator, point)}. Move it onto the floor."
+            )
+    if starts:
+        # A link from another sector may be the only way in.
+        starts += [
+            link.end_triangle for link in navmesh.links if link.start_triangle < 0 <= link.end_triangle
+        ]
+        kept = Reach(navmesh.neighbors, [link for link in navmesh.links if link.attached]).triangles_from(
+            starts
+        )
+    elif min_island > 0:
+        islands = find_islands(navmesh)
+        ends = np.array([(link.start_triangle, link.end_triangle) for link in navmesh.links], np.int64)
+        kept = (islands.areas >= min_island)[islands.labels] | np.isin(
+            islands.labels, islands.labels[ends[ends >= 0]]
+        )
+    else:
+        return navmesh, warnings
+    return (navmesh if kept.all() else navmesh.select(kept)), warnings
