@@ -13,7 +13,14 @@ class Prism:
 
     def contains(self, points: np.ndarray) -> np.ndarray:
         """(P,) bool for (P, 3) points; the surface counts as inside."""
-        inside = (points[:, 2] >= self.bottom) & (points[:, 2] <= self.top)
-        for (x, y), (next_x, next_y) in zip(self.outline, np.roll(self.outline, -1, axis=0), strict=True):
-            inside &= (next_x - x) * (points[:, 1] - y) >= (next_y - y) * (points[:, 0] - x)
-        return inside
+        return (points[:, 2] >= self.bottom) & (points[:, 2] <= self.top) & (self.depth(points) >= 0)
+
+    def depth(self, points: np.ndarray) -> np.ndarray:
+        """How far inside the nearest side each point is in plan; negative outside."""
+        depth = np.full(len(points), np.inf)
+        for (x, y), (run, rise) in zip(
+            self.outline, np.roll(self.outline, -1, axis=0) - self.outline, strict=True
+        ):
+            if length := np.hypot(run, rise):
+                np.minimum(depth, (run * (points[:, 1] - y) - rise * (points[:, 0] - x)) / length, out=depth)
+        return depth

@@ -8,6 +8,8 @@ from ..agent import Agent
 
 SMALLEST_CELL = 0.005
 LARGEST_CELL = 50.0
+MOST_CELLS_PER_RADIUS = 50
+TILE_CELLS = 256
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class BakeSettings:
     agent: Agent = field(default_factory=Agent)
     cell: float | None = None  # metres between samples; None derives it from the radius
     min_island: float = 0.5  # m², >= 0: smaller islands are dropped
+    tile: float | None = None  # metres, 16 to 512 cells, to which the cell is fitted; None is 256 cells
 
     def __post_init__(self) -> None:
         if self.cell is not None and not SMALLEST_CELL <= self.cell <= LARGEST_CELL:
@@ -23,12 +26,26 @@ class BakeSettings:
             )
         if not 0 <= self.min_island < float("inf"):
             raise NavError(f"The smallest island must be 0 m² or more, not {self.min_island:g} m²")
+        if self.agent.radius > MOST_CELLS_PER_RADIUS * self.cell_size:
+            raise NavError(
+                f"A cell of {self.cell_size:g} m is needlessly fine for a radius of {self.agent.radius:g} m. "
+                f"Use {self.agent.radius / MOST_CELLS_PER_RADIUS:g} m or more."
+            )
+        if not 16 <= self.tile_size / self.cell_size < 512.5:
+            raise NavError(
+                f"A tile of {self.tile_size:g} m needs a cell size from {self.tile_size / 512:g} to "
+                f"{self.tile_size / 16:g} m, not {self.cell_size:g} m"
+            )
 
     @property
     def cell_size(self) -> float:
         if self.cell is not None:
             return self.cell
         return max(round(self.agent.radius / 3, 6), SMALLEST_CELL) if self.agent.radius else 0.1
+
+    @property
+    def tile_size(self) -> float:
+        return TILE_CELLS * self.cell_size if self.tile is None else self.tile
 
 
 @dataclass(frozen=True, eq=False)

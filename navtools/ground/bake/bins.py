@@ -1,0 +1,85 @@
+"""Which triangles reach which tiles."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...geometry.arrays import expand_ranges, run_starts
+from .faces import Faces
+from .lattice import Lattice
+from .scan import clip_to_heights
+from .tile import TileKey
+
+_GIANT = 4096  # tiles in a triangle's bounds
+
+
+def pack_keys(keys: np.ndarray) -> np.ndarray:
+    """(N, 2) tile keys as integers that sort alike."""
+    return (keys[:, 0].astype(np.int64) << 32) + (keys[:, 1] + (1 << 31))
+
+
+def unpack_keys(packed: np.ndarray) -> list[TileKey]:
+    return list(zip((packed >> 32).tolist(), ((packed & 0xFFFFFFFF) - (1 << 31)).tolist(), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    tiles: np.ndarray  # packed keys, sorted
+    starts: np.ndarray  # where each tile's faces begin, and where the last one's end
+    faces: np.ndarray
+    # A skybox's sides reach millions of tiles that have no floor, so such faces are only looked up.
+    giants: np.ndarray
+    giant_reach: np.ndarray  # (2, 2, giants): first and last tile in x and y
+
+    @classmethod
+    def of(cls, faces: Faces, is_floor: np.ndarray, lattice: Lattice) -> Self:
+        margin = lattice.margin / lattice.tile_cells
+        plan = [
+            ((faces.coordinates[axis] - lattice.origin[axis]) / lattice.tile_size)[faces.corners]
+            for axis in (0, 1)
+        ]
+        first = np.floor([values.min(axis=0) - margin for values in plan]).astype(np.int64)
+        last = np.floor([values.max(axis=0) + margin for values in plan]).astype(np.int64)
+        counts = last - first + 1
+        giants = np.flatnonzero((counts[0] * counts[1] > _GIANT) & ~is_floor)
+        counts[1, giants] = 0
+
+        face, row = expand_ranges(first[1], counts[1])
+        left, columns = first[0][face], counts[0][face]
+        wide = np.flatnonzero(columns > 2)
+        x, y = (values[:, face[wide]] for values in plan)
+        left[wide], columns[wide] = _columns_in_row(x, y, row[wide], margin)
+        entry, column = expand_ranges(left, columns)
+        tiles = pack_keys(np.stack([column, row[entry]]).T)
+        order = np.argsort(tiles, kind="stable")
+        starts = run_starts(tiles[order])
+        reach = np.stack([first[:, giants], last[:, giants]])
+        return cls(tiles[order[starts]], np.append(starts, len(order)), face[entry[order]], giants, reach)
+
+    def find(self, packed: np.ndarray) -> np.ndarray:
+        """Each tile's place in `tiles`, or -1."""
+        place = np.searchsorted(self.tiles, packed)
+        return np.where(np.append(self.tiles, 0)[place] == packed, place, -1)
+
+    def giants_in(self, key: TileKey) -> np.ndarray:
+        at = np.array(key)[:, None]
+        return self.giants[((self.giant_reach[0] <= at) & (at <= self.giant_reach[1])).all(axis=0)]
+
+    def faces_in(self, key: TileKey) -> np.ndarray:
+        place = self.find(pack_keys(np.array([key])))[0]
+        binned = self.faces[self.starts[place] : self.starts[place + 1]] if place >= 0 else self.faces[:0]
+        return np.concatenate([binned, self.giants_in(key)])
+
+
+def _columns_in_row(
+    x: np.ndarray, y: np.ndarray, row: np.ndarray, margin: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first column, and the number of columns, that triangles reach within a row of tiles."""
+    next_x, next_y = x[[1, 2, 0]], y[[1, 2, 0]]
+    low, high = row - margin - 1e-9, row + 1 + margin + 1e-9
+    touches = (np.maximum(y, next_y) >= low) & (np.minimum(y, next_y) <= high)
+    ends = x + (next_x - x) * np.stack(clip_to_heights(y, next_y, low, high))
+    left = np.floor(np.where(touches, ends, np.inf).min(axis=(0, 1)) - margin)
+    right = np.floor(np.where(touches, ends, -np.inf).max(axis=(0, 1)) + margin)
+    return left.astype(np.int64), (right - left + 1).astype(np.int64)

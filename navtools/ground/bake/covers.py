@@ -1,0 +1,33 @@
+"""Finds the floor that is shut in under props without a bottom.
+
+Such a shell might also be a roof over a loft that stairs lead to, so it cannot count as a solid. Instead
+the pieces under it are marked, and the join drops the islands that have no other part.
+"""
+
+import numpy as np
+
+from ...geometry.arrays import bounds_by_group
+from .patch import Patch
+
+_TESTS_PER_PIECE = 6
+
+
+def find_enclosed(patch: Patch, corners: np.ndarray, piece: np.ndarray) -> np.ndarray:
+    """(T,) bool for a tile's (T, 3, 3) triangles in metres, which lie in numbered pieces."""
+    lattice = patch.lattice
+    if not len(patch.cover_bounds) or not len(piece):
+        return np.zeros(len(piece), bool)
+    low, high = bounds_by_group(piece, corners.min(axis=1), corners.max(axis=1))
+    # A shell that hangs lower than the agent's head shuts the floor in just as well.
+    cover_low = patch.cover_bounds[:, 0] - [0, 0, lattice.height - lattice.slack]
+    cover_high = patch.cover_bounds[:, 1] - [0, 0, lattice.height / 2]
+    within = ((low[:, None] >= cover_low) & (high[:, None] <= cover_high)).all(axis=2)
+    enclosed = np.zeros(len(low), bool)
+    for number, cover in zip(*np.nonzero(within), strict=True):
+        centres = corners[piece == number].mean(axis=1)
+        centres = centres[:: -(-len(centres) // _TESTS_PER_PIECE)]
+        x, y = ((centres[:, :2] - lattice.origin) / lattice.cell).T
+        facing, heights = patch.faces_over(np.flatnonzero(patch.cover == cover), x, y)
+        above = heights > centres[:, 2:] + lattice.height / 2
+        enclosed[number] |= ((facing * above).sum(axis=1) > 0).all()
+    return enclosed[piece]

@@ -1,0 +1,100 @@
+"""Says why a bake found nothing to walk on, and what looks wrong with a level that did bake."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...core.errors import NavError
+from ...core.jobs import drain
+from ...geometry.soup import WALKABLE, Soup
+from .lattice import Lattice
+from .level import Level
+from .settings import BakeSettings, Markup
+from .stages import sample_ground
+from .tile import Tile, TileKey
+
+_TILES_EXAMINED = 8
+
+
+def explain_empty(
+    level: Level, settings: BakeSettings, markup: Markup, tiles: Mapping[TileKey, Tile]
+) -> NavError:
+    return NavError(f"Nothing is walkable: {_cause(level, settings, markup, tiles)}")
+
+
+def level_warnings(level: Level, settings: BakeSettings) -> tuple[str, ...]:
+    warnings = []
+    flat = Lattice.of(settings).least_upness
+    up = down = 0.0
+    for faces in level.faces():
+        soup, count = faces.soup, len(faces.soup.object_names)
+        degenerate = np.bincount(soup.objects, faces.sizes > 0, count) == 0
+        for index in np.flatnonzero(degenerate & (np.bincount(soup.objects, minlength=count) > 0))[:3]:
+            warnings.append(f"{soup.object_names[index]!r} has only faces without area. Check its scale.")
+        up += faces.sizes[faces.upness >= flat].sum()
+        down += faces.sizes[faces.upness <= -flat].sum()
+    if down > 5 * up:
+        warnings.append("Most level faces point down. If floors are missing, flip their normals.")
+    return tuple(warnings)
+
+
+def _cause(level: Level, settings: BakeSettings, markup: Markup, tiles: Mapping[TileKey, Tile]) -> str:
+    agent, lattice, soup = settings.agent, Lattice.of(settings), level.soup()
+    if not len(soup):
+        return "there are no faces that concern walkers. Select some meshes, or check their tags."
+    a, b, c = soup.vertices[soup.triangles.T]
+    normals = np.cross(b - a, c - a) / 2
+    sizes = np.linalg.norm(normals, axis=1)
+    upness = normals[:, 2] / np.maximum(sizes, 1e-30)
+    flat = (upness >= lattice.least_upness) & (sizes > 1e-12)
+    floors = flat & (soup.flags & WALKABLE > 0)
+
+    def largest(chosen: np.ndarray) -> str:
+        return _largest_object(soup, sizes * chosen)
+
+    if not (sizes > 1e-12).any():
+        return f"the faces of {soup.object_names[soup.objects[0]]!r} have no area. Check its scale."
+    if flat.any() and not floors.any():
+        return f"{largest(flat)} has level faces, but is tagged as an obstacle only. Tag it as walkable."
+    upside_down = upness <= -lattice.least_upness
+    if sizes[upside_down].sum() > 2 * sizes[floors].sum():
+        return f"the faces of {largest(upside_down)} point down. Flip their normals (Mesh > Normals > Flip)."
+    sloping = (upness > 0.02) & ~flat
+    if sizes[sloping].sum() > 2 * sizes[floors].sum():
+        gentlest = np.degrees(np.arccos(upness[sloping].max()))
+        return (
+            f"{largest(sloping)} is too steep: {gentlest:.0f}° or more, and Max Slope is {agent.max_slope:g}°. "
+            "Raise Max Slope, or check the level's up axis."
+        )
+    if sizes[floors].sum() < 0.1 * sizes.sum():
+        return f"{largest(~floors)} is nearly all upright faces. Add a floor, or check the level's up axis."
+
+    baked = [tile for tile in tiles.values() if len(tile.triangles)]
+    if any(not tile.enclosed.all() for tile in baked):
+        return (
+            f"every island on {largest(floors)} is under the smallest island, {settings.min_island:g} m². "
+            "Lower that setting, or check the level's scale."
+        )
+    if markup.bounds or markup.blocks:
+        return f"no floor of {largest(floors)} is inside the bounds and clear of blocking volumes. Move them."
+    if baked or not _has_standing_room(level, lattice, list(tiles)[:_TILES_EXAMINED], sizes[floors].sum()):
+        return (
+            f"the floors of {largest(floors)} are inside solids, or have under {agent.height:g} m of headroom. "
+            "Lower the agent's height, or check the level's scale."
+        )
+    return (
+        f"the floors of {largest(floors)} are too narrow for an agent {2 * agent.radius:g} m wide. "
+        "Lower the agent's radius, or check the level's scale."
+    )
+
+
+def _largest_object(soup: Soup, sizes: np.ndarray) -> str:
+    return repr(soup.object_names[int(np.bincount(soup.objects, sizes).argmax())])
+
+
+def _has_standing_room(level: Level, lattice: Lattice, keys: list[TileKey], floor_size: float) -> bool:
+    """Whether a fair part of the floors has headroom. Floors smaller than a few cells get the benefit."""
+    patches = [patch for key in keys if (patch := level.patch(lattice, key))]
+    nodes = sum(drain(sample_ground(patch)).floors.none for patch in patches)
+    expected = floor_size / lattice.cell**2
+    return expected < 20 or nodes > 0.2 * min(expected, 1000)

@@ -1,0 +1,130 @@
+"""Stage 2: the samples that an agent can stand on become nodes, each linked to its four neighbours."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry.arrays import expand_ranges
+from .lattice import QUANTUM, Lattice
+from .samples import FIRM, HEIGHT_BITS, STEEP, Samples
+
+# Direction d is a step of DIRECTIONS[d] in the complex plane; d + 1 is a left turn and d ^ 2 is back.
+DIRECTIONS = np.array([1, 1j, -1, -1j])
+
+
+@dataclass(frozen=True, eq=False)
+class Floors:
+    """Nodes in order of cell, then height. Per-node arrays end with one more entry, for `none`."""
+
+    lattice: Lattice
+    cell: np.ndarray  # row × lattice.width + column, in the window
+    z: np.ndarray  # metres
+    links: np.ndarray  # (4, nodes + 1): the neighbour in each direction, or `none`. Always mutual.
+
+    @property
+    def none(self) -> int:
+        return len(self.cell) - 1
+
+    @cached_property
+    def first_in_cell(self) -> np.ndarray:
+        return _first_in_cell(self.cell[:-1], self.lattice.width)
+
+    def positions(self, nodes: np.ndarray) -> np.ndarray:
+        """Complex window coordinates."""
+        row, column = np.divmod(self.cell[nodes], self.lattice.width)
+        return column + 1j * row
+
+    def between(self, cells: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every (query, node) pair with the node in the query's cell and strictly within its heights."""
+        first = self.first_in_cell[cells]
+        query, node = expand_ranges(first, self.first_in_cell[cells + 1] - first)
+        z = self.z[node]
+        found = np.flatnonzero((z > low[query]) & (z < high[query]))
+        return query[found], node[found]
+
+    def unlink(self, directions: np.ndarray | int, nodes: np.ndarray) -> None:
+        self.links[directions ^ 2, self.links[directions, nodes]] = self.none
+        self.links[directions, nodes] = self.none
+
+
+def find_floors(samples: Samples, lattice: Lattice) -> tuple[Floors, np.ndarray]:
+    """The floors, and the headroom in metres of each of their nodes."""
+    keys, flags = samples.keys, samples.flags
+    headroom = np.full(len(keys), 1 << HEIGHT_BITS)
+    np.subtract(keys[1:], keys[:-1], out=headroom[:-1])
+    stands = (flags >= STEEP) & (headroom >= round((lattice.height - lattice.slack) / QUANTUM))
+    winding = (flags & 3).view(np.int8) - 1
+    if winding.any():
+        stands &= np.cumsum(winding, dtype=np.int16) <= 0
+    chosen = np.flatnonzero(stands)
+    firm = flags[chosen] >= FIRM
+    if not firm.all():
+        firm |= _low_steep_faces(keys[chosen], firm, lattice)
+        chosen = chosen[firm]
+    keys = keys[chosen]
+    heights = ((keys & ((1 << HEIGHT_BITS) - 1)) + samples.base) * QUANTUM
+    floors = Floors(lattice, np.append(keys >> HEIGHT_BITS, 0), np.append(heights, 0), _link(keys, lattice))
+    return floors, np.append(headroom[chosen] * QUANTUM, 0)
+
+
+def key_within(keys: np.ndarray, wanted: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each wanted key the lowest of the sorted keys within reach, and whether there is one."""
+    if not len(keys):
+        return np.zeros(len(wanted), np.intp), np.zeros(len(wanted), bool)
+    index = np.minimum(np.searchsorted(keys, wanted - reach), len(keys) - 1)
+    return index, np.abs(keys[index] - wanted) <= reach
+
+
+def _first_in_cell(cells: np.ndarray, width: int) -> np.ndarray:
+    first = np.zeros(width * width + 1, np.intp)
+    np.cumsum(np.bincount(cells, minlength=width * width), out=first[1:])
+    return first
+
+
+def _link(keys: np.ndarray, lattice: Lattice) -> np.ndarray:
+    count = len(keys)
+    links = np.full((4, count + 1), count)
+    reach = round((lattice.rise + lattice.slack) / QUANTUM)
+    cells = keys >> HEIGHT_BITS
+    first = _first_in_cell(cells, lattice.width)
+    padded = np.append(keys, 1 << 62)
+    nodes = np.arange(count)
+    for direction, offset in enumerate((1, lattice.width)):
+        lowest = keys + ((offset << HEIGHT_BITS) - reach)
+        neighbour = first[offset:][cells]
+        too_low = np.flatnonzero(padded[neighbour] < lowest)
+        while len(too_low):  # one round per storey
+            neighbour[too_low] += 1
+            too_low = too_low[padded[neighbour[too_low]] < lowest[too_low]]
+        neighbour[padded[neighbour] - lowest > 2 * reach] = count
+        links[direction + 2][neighbour] = nodes
+        if 2 * reach * QUANTUM >= lattice.height - lattice.slack:  # two storeys can reach one neighbour
+            neighbour[links[direction + 2][neighbour] != nodes] = count
+        links[direction, :count] = neighbour
+    links[:, count] = count
+    return links
+
+
+def _low_steep_faces(keys: np.ndarray, firm: np.ndarray, lattice: Lattice) -> np.ndarray:
+    """Steep samples on a short way from floor to floor that stays within one step: a kerb, a pipe."""
+    reach = round((lattice.step + lattice.slack) / QUANTUM)
+    crossed = np.zeros(len(keys), bool)
+    steep = np.flatnonzero(~firm)
+    for offset in (1 << HEIGHT_BITS, lattice.width << HEIGHT_BITS):
+        before, found = key_within(keys, keys[steep] - offset, reach)
+        found &= firm[before]
+        trail = steep[found][None]
+        start = keys[before[found]]
+        climb = keys[trail[0]] - start - offset
+        low, high = np.minimum(climb, 0), np.maximum(climb, 0)
+        for taken in range(2, lattice.stride + 2):
+            ahead, found = key_within(keys, keys[trail[-1]] + offset, reach)
+            climb = keys[ahead] - start - taken * offset
+            low, high = np.minimum(low, climb), np.maximum(high, climb)
+            found &= high - low <= reach
+            crossed[trail[:, found & firm[ahead]]] = True
+            found &= ~firm[ahead]
+            trail = np.vstack([trail, ahead])[:, found]
+            start, low, high = start[found], low[found], high[found]
+    return crossed

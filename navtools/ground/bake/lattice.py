@@ -1,0 +1,96 @@
+"""The lattice of sample points that the whole world shares, its tiles, and the agent in its units."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .settings import BakeSettings
+from .tile import TileKey
+
+Point = Sequence[float] | np.ndarray
+
+QUANTUM = 1e-4  # metres: sampled heights are whole multiples of this
+SUBCELLS = 1024  # outline points are whole multiples of a cell over this, so float32 holds them exactly
+
+# Levels are modelled on round numbers, which must not fall on lattice lines. Half a tile more puts a
+# small level round the origin into a single tile.
+_ORIGIN_IN_TILES = (-0.5 + 0.43701 / 256, -0.5 + 0.56143 / 256)
+_WIDEST_GAP = 0.175  # metres: over the 0.14 m that a 0.1 m gap measures diagonally, and under 0.25 m
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """Lattice point (i, j) is at origin + (i, j) × cell. Tiles meet on lattice lines."""
+
+    cell: float  # metres
+    tile_cells: int
+    origin: tuple[float, float]  # metres
+    radius: float  # cells
+    height: float  # metres
+    step: float  # metres
+    rise: float  # metres: the most that linked neighbours may differ, by a step or a slope
+    least_upness: float  # the least z of a floor's unit normal
+    gap: float  # cells: the widest gap in a floor that is walked over
+    stride: int  # cells: the widest steep face, no higher than a step, that is walked over
+
+    @classmethod
+    def of(cls, settings: BakeSettings) -> Self:
+        agent, size = settings.agent, settings.tile_size
+        tile_cells = round(size / settings.cell_size)
+        cell = size / tile_cells
+        slope = math.radians(min(agent.max_slope + 0.02, 89.99))  # float32 input blurs an exact limit
+        gap = _WIDEST_GAP * min(1.0, agent.radius / 0.15)  # miniature levels have miniature gaps
+        return cls(
+            cell=cell,
+            tile_cells=tile_cells,
+            origin=(_ORIGIN_IN_TILES[0] * size, _ORIGIN_IN_TILES[1] * size),
+            radius=agent.radius / cell,
+            height=agent.height,
+            step=agent.max_step,
+            rise=max(agent.max_step, min(cell * math.tan(slope), agent.height / 2)),
+            least_upness=math.cos(slope),
+            gap=max(gap / cell, 1.0),
+            stride=min(math.ceil(agent.max_step / cell), 8),
+        )
+
+    @property
+    def margin(self) -> int:
+        """Cells round a tile that can change what is in it."""
+        return math.ceil(self.radius) + math.ceil(self.gap) + self.stride + 3
+
+    @property
+    def width(self) -> int:
+        """Lattice points along a side of a tile's window: the tile and its margin."""
+        return self.tile_cells + 2 * self.margin + 1
+
+    @property
+    def tile_size(self) -> float:
+        return self.cell * self.tile_cells
+
+    @property
+    def slack(self) -> float:
+        """Metres by which heights may miss a limit, or each other, and still meet."""
+        return min(0.002, self.height / 500) + 2 * QUANTUM
+
+    def window_start(self, key: TileKey) -> tuple[int, int]:
+        return key[0] * self.tile_cells - self.margin, key[1] * self.tile_cells - self.margin
+
+    def tile_corner(self, key: TileKey) -> tuple[float, float]:
+        """A tile's least x and y, in metres."""
+        return self.origin[0] + key[0] * self.tile_size, self.origin[1] + key[1] * self.tile_size
+
+    def tile_at(self, x: float, y: float) -> TileKey:
+        return (
+            math.floor((x - self.origin[0]) / self.tile_size),
+            math.floor((y - self.origin[1]) / self.tile_size),
+        )
+
+    def tiles_reached(self, low: Point, high: Point) -> tuple[TileKey, TileKey]:
+        """The first and last tile that something within these bounds can change."""
+        margin = self.margin * self.cell
+        return self.tile_at(low[0] - margin, low[1] - margin), self.tile_at(
+            high[0] + margin, high[1] + margin
+        )

@@ -1,0 +1,207 @@
+"""A level prepared for baking: it hands out each tile's triangles, and a hash of them."""
+
+import zlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ...core.jobs import Job, in_background
+from ...geometry.arrays import hash_rows
+from ...geometry.shells import solid_signs
+from ...geometry.soup import Soup, join_soups
+from .bins import Bins, pack_keys, unpack_keys
+from .faces import Faces, Kinds
+from .lattice import Lattice
+from .patch import FLOOR, Patch
+from .tile import TileKey
+
+_INDEXES_KEPT = 8  # one for each agent, and a few for settings that the designer tries
+
+
+@dataclass(frozen=True, eq=False)
+class _Index:
+    kinds: Kinds
+    bins: Bins
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """Objects that were read together. Dropping one only marks it, which costs next to nothing."""
+
+    faces: Faces
+    present: np.ndarray  # per object
+    ranks: np.ndarray  # per object, from its name: tiles take objects in one order however they came
+    shell_objects: np.ndarray
+    indexes: dict[Lattice, _Index] = field(default_factory=dict)
+    totals: dict[Lattice, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, soup: Soup) -> Self:
+        faces = Faces.of(soup)
+        ranks = np.array([zlib.crc32(name.encode(errors="replace")) for name in soup.object_names], np.int64)
+        shell_objects = np.zeros(len(faces.shells.facing), np.intp)
+        shell_objects[faces.shells.shell] = faces.soup.objects
+        return cls(faces, np.ones(len(ranks), bool), ranks, shell_objects)
+
+    def index(self, lattice: Lattice) -> _Index:
+        if lattice not in self.indexes:
+            kinds = Kinds.of(self.faces, lattice.least_upness)
+            for old in list(self.indexes)[: 1 - _INDEXES_KEPT]:
+                del self.indexes[old]
+            self.indexes[lattice] = _Index(kinds, Bins.of(self.faces, kinds.kind == FLOOR, lattice))
+        return self.indexes[lattice]
+
+    def tile_totals(self, lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
+        """Per bin, and once more for no bin: the sum of its faces' hashes, and whether one is a floor."""
+        if lattice not in self.totals:
+            index = self.index(lattice)
+            present, bins = self.present[self.faces.soup.objects], index.bins
+            hashes = np.append((index.kinds.hashes * present)[bins.faces], np.uint64(0))
+            floors = np.append(((index.kinds.kind == FLOOR) & present)[bins.faces], False)
+            self.totals[lattice] = (
+                np.add.reduceat(hashes, bins.starts),
+                np.logical_or.reduceat(floors, bins.starts),
+            )
+        return self.totals[lattice]
+
+    def keep_present(self, faces: np.ndarray) -> np.ndarray:
+        return faces[self.present[self.faces.soup.objects[faces]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    _parts: tuple[_Part, ...] = ()
+
+    def replacing(self, names: Collection[str], soup: Soup) -> Job["Level"]:
+        """A level without the objects of these names, and with the soup's. This one stays as it is."""
+        parts, gone = [], set(names)
+        for part in self._parts:
+            present = part.present
+            if not gone.isdisjoint(part.faces.soup.object_names):
+                present = present & [name not in gone for name in part.faces.soup.object_names]
+            if present.any():
+                unchanged = np.array_equal(present, part.present)
+                parts.append(part if unchanged else replace(part, present=present, totals={}))
+        if len(soup):
+            added = yield from in_background(lambda: _Part.of(soup), "Finding solids")
+            parts += [added] if len(added.faces.soup) else []
+        return Level(tuple(parts))
+
+    def soup(self) -> Soup:
+        """The triangles that concern walkers."""
+        return join_soups([p.faces.soup.select(p.present[p.faces.soup.objects]) for p in self._parts])
+
+    def faces(self) -> list[Faces]:
+        """Dropped objects are still among these."""
+        return [part.faces for part in self._parts]
+
+    def floor_size(self, least_upness: float) -> float:
+        """m² of faces that are flat enough, known without indexing anything."""
+        return sum(
+            float(
+                part.faces.sizes[part.keep_present(np.flatnonzero(part.faces.upness >= least_upness))].sum()
+            )
+            for part in self._parts
+        )
+
+    def is_indexed(self, lattice: Lattice) -> bool:
+        return all(lattice in part.totals for part in self._parts)
+
+    def indexing(self, lattice: Lattice) -> Job[None]:
+        """Do now, without blocking, the work that the first question about a lattice would."""
+        if not self.is_indexed(lattice):
+            yield from in_background(lambda: [part.tile_totals(lattice) for part in self._parts], "Tiling")
+
+    def tiles_with_floor(self, lattice: Lattice) -> list[TileKey]:
+        found = [part.index(lattice).bins.tiles[part.tile_totals(lattice)[1][:-1]] for part in self._parts]
+        return unpack_keys(np.unique(np.concatenate(found))) if found else []
+
+    def tile_hashes(self, lattice: Lattice, keys: Sequence[TileKey]) -> np.ndarray:
+        """uint64 sums over the triangles that reach each tile, whatever their order; 0 without a floor."""
+        places = np.array(keys, np.int64).reshape(-1, 2)
+        hashes, has_floor = np.zeros(len(keys), np.uint64), np.zeros(len(keys), bool)
+        for part, signs in zip(self._parts, self._signs, strict=True):
+            index, (sums, floors) = part.index(lattice), part.tile_totals(lattice)
+            found = index.bins.find(pack_keys(places))
+            hashes += sums[found]
+            has_floor |= floors[found]
+            for number, key in enumerate(keys if len(index.bins.giants) else ()):
+                hashes[number : number + 1] += index.kinds.hashes[
+                    part.keep_present(index.bins.giants_in(key))
+                ].sum()
+            # Whether an inward shell is a room depends on other objects.
+            for room in np.flatnonzero(signs < 0):
+                low, high = part.faces.shells.low[room], part.faces.shells.high[room]
+                first, last = lattice.tiles_reached(low, high)
+                hashes[((places >= first) & (places <= last)).all(axis=1)] += hash_rows(
+                    *np.r_[low, high][:, None]
+                )
+        return hashes * has_floor
+
+    def patch(self, lattice: Lattice, key: TileKey) -> Patch | None:
+        """None if no floor reaches the tile."""
+        pieces, cover_bounds = [], [np.empty((0, 2, 3))]
+        for part, signs in zip(self._parts, self._signs, strict=True):
+            index, faces = part.index(lattice), part.faces
+            chosen = part.keep_present(index.bins.faces_in(key))
+            if not len(chosen):
+                continue
+            kinds, shell, corners = index.kinds, faces.shells.shell[chosen], faces.corners[:, chosen]
+            cover, covering = np.full(len(chosen), -1), faces.shells.bottomless[shell]
+            shells, cover[covering] = np.unique(shell[covering], return_inverse=True)
+            cover[covering] += sum(map(len, cover_bounds))
+            cover_bounds.append(np.stack([faces.shells.low[shells], faces.shells.high[shells]], axis=1))
+            pieces.append(
+                (
+                    part.ranks[faces.soup.objects[chosen]],
+                    *(values[corners] for values in faces.coordinates),
+                    kinds.kind[chosen],
+                    kinds.beyond[:, chosen],
+                    kinds.ridge[:, chosen],
+                    signs[shell] * np.where(faces.upness[chosen] > 0, -1, 1),
+                    faces.soup.areas[chosen],
+                    kinds.area_ends[:, chosen],
+                    cover,
+                )
+            )
+        if not any((piece[4] == FLOOR).any() for piece in pieces):
+            return None
+        ranks, *columns = pieces[0] if len(pieces) == 1 else (np.hstack(c) for c in zip(*pieces, strict=True))
+        if (ranks[1:] < ranks[:-1]).any():
+            order = np.argsort(ranks, kind="stable")
+            columns = [values.take(order, axis=-1) for values in columns]
+        x, y, z, kind, beyond, ridge, winding, area, area_ends, cover = columns
+        plan = (x - lattice.origin[0]) / lattice.cell, (y - lattice.origin[1]) / lattice.cell
+        return Patch(
+            lattice,
+            key,
+            plan,
+            z,
+            kind,
+            beyond,
+            ridge,
+            winding,
+            area,
+            area_ends,
+            cover,
+            np.concatenate(cover_bounds),
+        )
+
+    @cached_property
+    def _signs(self) -> list[np.ndarray]:
+        """Per part and shell: `solid_signs` over the whole level."""
+        shells = [part.faces.shells for part in self._parts]
+        facing = [part.faces.shells.facing * part.present[part.shell_objects] for part in self._parts]
+        if all((values >= 0).all() for values in facing):
+            return facing
+        low, high = np.concatenate([s.low for s in shells]), np.concatenate([s.high for s in shells])
+        return np.split(
+            solid_signs(np.concatenate(facing), low, high), np.cumsum([len(f) for f in facing])[:-1]
+        )
+
+
+def prepare_level(soup: Soup) -> Job[Level]:
+    return Level().replacing((), soup)

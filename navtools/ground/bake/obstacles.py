@@ -1,0 +1,152 @@
+"""Stage 4: the walls and ledges of the floors, as exact segments in plan."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geometry.arrays import expand_ranges
+from ...geometry.prism import Prism
+from .faces import rises
+from .floors import DIRECTIONS, Floors
+from .lattice import Lattice
+from .patch import FLOOR, Patch
+from .scan import clip_to_heights
+from .tile import TileKey
+from .walls import DeadEnds
+
+
+@dataclass(frozen=True, eq=False)
+class Obstacles:
+    """Segments in complex window coordinates, each known to one node beside it."""
+
+    node: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    is_corner: np.ndarray  # may be the nearest obstacle to a node further out, though not to its own
+
+
+def join_obstacles(*parts: Obstacles) -> Obstacles:
+    return Obstacles(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+def find_obstacles(patch: Patch, floors: Floors, dead: DeadEnds) -> Obstacles:
+    points = floors.positions(dead.node) + DIRECTIONS[dead.direction] * dead.reach
+    corners = [_ridges(patch, floors), _ledge_corners(patch, floors, dead)]
+    node, quadrant, start, end = map(np.concatenate, zip(*corners, strict=True))
+
+    # A corner between lattice lines joins up with the wall points on the sides of its cell.
+    sides = dead.index[[quadrant, (quadrant + 1) & 3], node]
+    which = np.nonzero(sides >= 0)[1]
+    joins = Obstacles(node[which], start[which], points[sides[sides >= 0]], np.ones(len(which), bool))
+    alone = (sides < 0).all(axis=0) | (start != end)
+    posts = Obstacles(node[alone], start[alone], end[alone], np.ones(alone.sum(), bool))
+    return join_obstacles(_chords(floors, dead, points), joins, posts)
+
+
+def block_prisms(floors: Floors, key: TileKey, prisms: tuple[Prism, ...]) -> tuple[Obstacles, np.ndarray]:
+    """The prisms' sides as obstacles, and the nodes inside them. A prism blocks whoever it would touch."""
+    lattice = floors.lattice
+    parts, covered = [], []
+    for prism in prisms:
+        low, high = prism.bottom - lattice.height + lattice.slack, prism.top + lattice.slack
+        corners = in_window(prism.outline, lattice, key)
+        start, end = corners, np.roll(corners, -1)
+        side, *ends = _in_pieces(start, end)
+        piece, node, _ = _nodes_round(floors, (start[side] + (end - start)[side] * sum(ends) / 2), low, high)
+        parts.append(Obstacles(node, start[side[piece]], end[side[piece]], np.ones(len(node), bool)))
+
+        rows = np.clip([corners.imag.min(), corners.imag.max() + 1], 0, lattice.width).astype(np.intp)
+        nodes = np.arange(*floors.first_in_cell[rows * lattice.width])
+        at = floors.positions(nodes)
+        shape = Prism(np.column_stack([corners.real, corners.imag]), low, high)
+        covered.append(nodes[shape.contains(np.column_stack([at.real, at.imag, floors.z[nodes]]))])
+    return join_obstacles(*parts), np.concatenate(covered)
+
+
+def in_window(points: np.ndarray, lattice: Lattice, key: TileKey) -> np.ndarray:
+    """Points in metres as complex window coordinates."""
+    x, y = ((points[:, :2] - lattice.origin) / lattice.cell - lattice.window_start(key)).T
+    return x + 1j * y
+
+
+def _chords(floors: Floors, dead: DeadEnds, points: np.ndarray) -> Obstacles:
+    """Join each wall point to the next one round its floor."""
+    own = np.arange(len(points))
+    following = own.copy()
+    waiting, node, direction = own, dead.node, (dead.direction + 1) & 3
+    for _ in range(4):  # round the cell to the left of the missing link
+        found = dead.index[direction, node]
+        following[waiting[found >= 0]] = found[found >= 0]
+        waiting, node, direction = (values[found < 0] for values in (waiting, node, direction))
+        node, direction = floors.links[direction, node], (direction + 3) & 3
+    previous = own.copy()
+    previous[following] = own
+
+    # Along a straight wall each chord covers its neighbours too, so whichever a node hears of is right.
+    chord = points[following] - points
+    turn = chord[following] * chord.conj()
+    straight = (np.abs(turn.imag) <= 1e-6 * turn.real) & (turn.real > 0)
+    last = np.where(straight, following, own)
+    first = np.where(straight[previous], previous, own)
+    last, first = last[last[last]], first[first[first]]
+    return Obstacles(dead.node, points[first], points[following[last]], ~(straight & straight[previous]))
+
+
+def _in_pieces(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Split segments into pieces no longer than a cell: the segment, and each piece's two shares of it."""
+    counts = np.abs(end - start).astype(np.intp) + 1
+    segment, number = expand_ranges(np.zeros_like(counts), counts)
+    return segment, number / counts[segment], (number + 1) / counts[segment]
+
+
+def _nodes_round(
+    floors: Floors, points: np.ndarray, low: np.ndarray | float, high: np.ndarray | float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(point, node, quadrant) for the nodes within some heights at the corners of each point's cell.
+
+    Seen from the node, the cell lies between the directions `quadrant` and `quadrant + 1`.
+    """
+    width = floors.lattice.width
+    x, y = points.real, points.imag
+    seen = np.flatnonzero((x >= 1) & (x < width - 2) & (y >= 1) & (y < width - 2))
+    cells = (y[seen].astype(np.intp) * width + x[seen].astype(np.intp))[:, None] + [0, 1, width + 1, width]
+    low, high = (np.broadcast_to(limit, points.shape)[seen].repeat(4) for limit in (low, high))
+    query, node = floors.between(cells.ravel(), low, high)
+    return seen[query >> 2], node, query & 3
+
+
+def _ridges(patch: Patch, floors: Floors) -> tuple[np.ndarray, ...]:
+    """The edges that stick out of obstacles, which lattice lines pass by: corners, poles, spikes."""
+    lattice = patch.lattice
+    x, y, z, _ = patch.edges(patch.ridge)
+    plan = x + 1j * y - complex(*lattice.window_start(patch.key))
+    rising = rises(lattice.cell * np.abs(plan[1] - plan[0]), z[1] - z[0])
+    tips, tips_z = plan[:, ~rising].ravel(), z[:, ~rising].ravel()
+    plan, z = plan[:, rising], z[:, rising]
+    edge, *shares = _in_pieces(*plan)
+    ends = [np.r_[plan[0][edge] + (plan[1] - plan[0])[edge] * share, tips] for share in shares]
+    heights = [np.r_[z[0][edge] + (z[1] - z[0])[edge] * share, tips_z] for share in shares]
+
+    knee, head = lattice.step + lattice.slack, lattice.height - lattice.slack
+    piece, node, quadrant = _nodes_round(
+        floors, sum(ends) / 2, np.minimum(*heights) - head, np.maximum(*heights) - knee
+    )
+    floor_z = floors.z[node]
+    enter, leave = clip_to_heights(heights[0][piece], heights[1][piece], floor_z + knee, floor_z + head)
+    start, along = ends[0][piece], (ends[1] - ends[0])[piece]
+    return node, quadrant, start + along * enter, start + along * leave
+
+
+def _ledge_corners(patch: Patch, floors: Floors, dead: DeadEnds) -> tuple[np.ndarray, ...]:
+    """The floors' own vertices, in the cells that a ledge runs through."""
+    lattice, rims = patch.lattice, patch.rims
+    chosen = rims.kind == FLOOR
+    points = (
+        rims.plan[0][0, chosen] + 1j * rims.plan[1][0, chosen] - complex(*lattice.window_start(patch.key))
+    )
+    z, rise = rims.z[0, chosen], lattice.rise + lattice.slack
+    vertex, node, quadrant = _nodes_round(floors, points, z - rise, z + rise)
+    by_ledge = np.append(dead.is_ledge, False)[dead.index[[quadrant, (quadrant + 1) & 3], node]].any(axis=0)
+    on_ledge = (np.bincount(vertex[by_ledge], minlength=len(points)) > 0)[vertex]
+    corners = points[vertex[on_ledge]]
+    return node[on_ledge], quadrant[on_ledge], corners, corners

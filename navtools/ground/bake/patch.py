@@ -1,0 +1,101 @@
+"""The triangles that reach one tile, sorted into floors, walls and ceilings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .lattice import Lattice
+from .scan import Cuts, cut_edges, cut_triangles
+from .tile import TileKey
+
+# Kinds of face. A slope is a wall that faces upward, a lid an obstacle's flat top.
+CEILING, WALL, SLOPE, FLOOR, LID, NOTHING = range(6)
+
+
+@dataclass(frozen=True, eq=False)
+class Rims:
+    """Where flat faces end: (2, E) edges, each with its face on the left seen from that face's front."""
+
+    plan: tuple[np.ndarray, np.ndarray]
+    z: np.ndarray
+    kind: np.ndarray  # of the face
+    bare: np.ndarray  # no wall goes on from the edge
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """Per-corner arrays are (3, T). Edge i runs from corner i to corner i + 1."""
+
+    lattice: Lattice
+    key: TileKey
+    plan: tuple[np.ndarray, np.ndarray]  # x and y in world lattice coordinates
+    z: np.ndarray  # metres
+    kind: np.ndarray  # (T,)
+    beyond: np.ndarray  # the kind of face over each edge
+    ridge: np.ndarray  # edges that stick out of an obstacle, each listed by one of its faces
+    winding: np.ndarray  # (T,) 1 where a solid begins going up through the face, -1 where it ends
+    area: np.ndarray  # (T,)
+    area_ends: np.ndarray  # edges over which a floor's area type does not go on
+    cover: np.ndarray  # (T,) a number for each bottomless shell, or -1
+    cover_bounds: np.ndarray  # (covers, 2, 3) metres
+
+    def lines(self, axis: int) -> tuple[int, int]:
+        """The first and last sampled coordinate. The window's outer ring stays empty, so rows never wrap."""
+        start = self.lattice.window_start(self.key)[axis]
+        return start + 1, start + self.lattice.width - 2
+
+    def cells(self, axis: int, along: np.ndarray, line: np.ndarray) -> np.ndarray:
+        """Index into the window of lattice points on lines that run along an axis."""
+        x, y = (along, line) if axis == 0 else (line, along)
+        x0, y0 = self.lattice.window_start(self.key)
+        return (y - y0) * self.lattice.width + (x - x0)
+
+    @cached_property
+    def is_steep(self) -> np.ndarray:
+        return (self.kind == WALL) | (self.kind == SLOPE)
+
+    @cached_property
+    def rows(self) -> Cuts:
+        return cut_triangles(*self.plan, self.z, *self.lines(1))
+
+    def steep_cuts(self, axis: int) -> Cuts:
+        if axis == 0:
+            return self.rows.select(np.flatnonzero(self.is_steep[self.rows.source]))
+        steep = np.flatnonzero(self.is_steep)
+        x, y = self.plan
+        cuts = cut_triangles(y[:, steep], x[:, steep], self.z[:, steep], *self.lines(0))
+        return Cuts(steep[cuts.source], cuts.line, cuts.start, cuts.start_z, cuts.end, cuts.end_z)
+
+    def edges(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """x, y and z as (2, E), and the face, of the edges that a (3, T) mask picks."""
+        face, corner = np.nonzero(chosen.T)
+        ends = np.stack([corner, (corner + 1) % 3]) * len(self.kind) + face
+        return self.plan[0].ravel()[ends], self.plan[1].ravel()[ends], self.z.ravel()[ends], face
+
+    @cached_property
+    def rims(self) -> Rims:
+        chosen = ~self.is_steep & (self.beyond != self.kind)
+        x, y, z, face = self.edges(chosen)
+        beyond = self.beyond.T[chosen.T]
+        return Rims((x, y), z, self.kind[face], (beyond != WALL) & (beyond != SLOPE))
+
+    @cached_property
+    def rim_cuts(self) -> tuple[Cuts, Cuts]:
+        """Cuts of the rims with the lines along x, and with those along y."""
+        x, y = self.rims.plan
+        return cut_edges(x, y, self.rims.z, *self.lines(1)), cut_edges(y, x, self.rims.z, *self.lines(0))
+
+    def floor_ends(self, axis: int, forward: bool) -> Cuts:
+        """Where a floor stops, for someone who walks along an axis."""
+        across = self.rims.plan[1 - axis]
+        stops = (self.rims.kind == FLOOR) & ((across[1] > across[0]) == (forward == (axis == 0)))
+        cuts = self.rim_cuts[axis]
+        return cuts.select(np.flatnonzero(stops[cuts.source]))
+
+    def faces_over(self, faces: np.ndarray, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(points, faces): 1 or -1 where a face that points up or down covers a point in plan; its height."""
+        to_x, to_y = (plan[:, None, faces] - at[:, None] for plan, at in zip(self.plan, (x, y), strict=True))
+        shares = to_x[[1, 2, 0]] * to_y[[2, 0, 1]] - to_y[[1, 2, 0]] * to_x[[2, 0, 1]]
+        facing = (shares >= 0).all(axis=0).astype(np.int8) - (shares <= 0).all(axis=0)
+        return facing, (shares * self.z[:, None, faces]).sum(axis=0) / np.where(facing, shares.sum(axis=0), 1)

@@ -1,0 +1,163 @@
+"""From a soup to a navmesh: which tiles there are, which are out of date, and baking them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from ...core.derived import content_hash
+from ...core.errors import NavError
+from ...core.jobs import Job, Progress, portion
+from ...geometry.prism import Prism
+from ...geometry.soup import Soup
+from ..navmesh import NavMesh
+from .diagnose import explain_empty, level_warnings
+from .join import join_tiles
+from .lattice import Lattice, Point
+from .level import Level, prepare_level
+from .settings import LARGEST_CELL, BakeSettings, Markup
+from .stages import Ground, build_tile, sample_ground
+from .tile import Tile, TileKey
+
+MOST_CELLS = 1_000_000_000
+_MOST_TILES_INDEXED = 2_000_000  # bounds may pick a small part of a world this large
+_METHOD = 1  # part of every tile's hash: raise it when the same input gives another result
+
+GroundCache = dict[tuple[Lattice, TileKey], tuple[int, Ground]]
+
+
+@dataclass(frozen=True, eq=False)
+class Bake:
+    tiles: dict[TileKey, Tile]
+    navmesh: NavMesh
+    warnings: tuple[str, ...]
+
+
+def bake(soup: Soup, settings: BakeSettings, markup: Markup | None = None) -> Job[Bake]:
+    level = yield from portion(prepare_level(soup), 0, 0.05)
+    return (yield from portion(bake_level(level, settings, markup or Markup()), 0.05, 1))
+
+
+def bake_level(level: Level, settings: BakeSettings, markup: Markup) -> Job[Bake]:
+    hashes = yield from portion(tile_hashes(level, settings, markup), 0, 0.02)
+    tiles = yield from portion(bake_tiles(level, settings, markup, hashes), 0.02, 0.97)
+    navmesh = yield from portion(join_tiles(tiles, settings, markup), 0.97, 1)
+    if not len(navmesh.triangles):
+        raise explain_empty(level, settings, markup, tiles)
+    return Bake(tiles, navmesh, level_warnings(level, settings))
+
+
+def tile_size(settings: BakeSettings) -> float:
+    return settings.tile_size
+
+
+def keys_reached(low: Point, high: Point, settings: BakeSettings) -> list[TileKey]:
+    """The tiles that something within these bounds can change."""
+    first, last = Lattice.of(settings).tiles_reached(low, high)
+    return [(x, y) for x in range(first[0], last[0] + 1) for y in range(first[1], last[1] + 1)]
+
+
+def tile_hashes(level: Level, settings: BakeSettings, markup: Markup) -> Job[dict[TileKey, int]]:
+    """Every tile that has some floor, with the `input_hash` that a bake would give it now."""
+    lattice = Lattice.of(settings)
+    if not level.is_indexed(lattice):
+        floor_size = level.floor_size(lattice.least_upness)
+        if floor_size > _MOST_TILES_INDEXED * lattice.tile_size**2:
+            raise _too_many_cells(floor_size / lattice.cell**2, settings)
+        yield from level.indexing(lattice)
+    keys = level.tiles_with_floor(lattice)
+    if markup.bounds:
+        keys = [
+            key
+            for key, near in zip(keys, _overlaps(markup.bounds, keys, lattice, -0.01), strict=True)
+            if near.any()
+        ]
+    if len(keys) * lattice.tile_cells**2 > MOST_CELLS:
+        raise _too_many_cells(len(keys) * lattice.tile_cells**2, settings)
+    return {work.key: work.input_hash for work in _plan(level, lattice, markup, keys)}
+
+
+def bake_tiles(
+    level: Level,
+    settings: BakeSettings,
+    markup: Markup,
+    keys: Iterable[TileKey],
+    cache: GroundCache | None = None,
+) -> Job[dict[TileKey, Tile]]:
+    """A tile for every key, empty or not. `cache` keeps sampled floors, for when only markup changes."""
+    lattice = Lattice.of(settings)
+    yield from level.indexing(lattice)
+    plan = _plan(level, lattice, markup, list(keys))
+    tiles = {}
+    for number, work in enumerate(plan):
+        job = _bake_tile(level, lattice, work, cache)
+        tiles[work.key] = yield from portion(job, number / len(plan), (number + 1) / len(plan))
+    return tiles
+
+
+@dataclass(frozen=True, eq=False)
+class _Work:
+    key: TileKey
+    markup: Markup  # what reaches the tile
+    level_hash: int
+    input_hash: int
+
+
+def _plan(level: Level, lattice: Lattice, markup: Markup, keys: list[TileKey]) -> list[_Work]:
+    reach = lattice.margin * lattice.cell
+    zones = _overlaps([zone.shape for zone in markup.zones], keys, lattice, reach)
+    blocks, bounds = (_overlaps(prisms, keys, lattice, reach) for prisms in (markup.blocks, markup.bounds))
+    common = int(content_hash(_METHOD, astuple(lattice), bool(markup.bounds))[:16], 16)
+    plan = []
+    for number, level_hash in enumerate(level.tile_hashes(lattice, keys).tolist()):
+        near, input_hash = Markup(), level_hash ^ common
+        if markup.bounds or zones[number].any() or blocks[number].any():
+            near = Markup(
+                tuple(markup.zones[i] for i in np.flatnonzero(zones[number])),
+                tuple(markup.blocks[i] for i in np.flatnonzero(blocks[number])),
+                tuple(markup.bounds[i] for i in np.flatnonzero(bounds[number])) or markup.bounds[:1],
+            )
+            input_hash ^= _markup_hash(near)
+        plan.append(_Work(keys[number], near, level_hash, input_hash))
+    return plan
+
+
+def _bake_tile(level: Level, lattice: Lattice, work: _Work, cache: GroundCache | None) -> Job[Tile]:
+    patch = level.patch(lattice, work.key)
+    if patch is None:
+        return Tile.empty(work.key, work.input_hash)
+    yield Progress(0.0, "Baking")
+    ground = yield from portion(sample_ground(patch), 0, 0.5)
+    return (yield from portion(build_tile(patch, ground, work.markup, work.input_hash), 0.5, 1))
+
+
+def _overlaps(prisms: Iterable[Prism], keys: list[TileKey], lattice: Lattice, reach: float) -> np.ndarray:
+    """(tiles, prisms): whether a prism's bounds come within reach of a tile."""
+    bounds = np.array([(p.outline.min(axis=0), p.outline.max(axis=0)) for p in prisms]).reshape(-1, 2, 2)
+    corners = np.reshape(keys, (-1, 1, 2)) * lattice.tile_size + lattice.origin
+    return ((bounds[:, 0] <= corners + lattice.tile_size + reach) & (bounds[:, 1] >= corners - reach)).all(
+        axis=2
+    )
+
+
+def _markup_hash(markup: Markup) -> int:
+    prisms = [*(zone.shape for zone in markup.zones), *markup.blocks, *markup.bounds]
+    parts = [np.append(prism.outline, [prism.bottom, prism.top]) for prism in prisms]
+    labels = [(zone.area, zone.door) for zone in markup.zones]
+    return int(content_hash(*parts, labels, len(markup.blocks))[:16], 16)
+
+
+def _too_many_cells(cells: float, settings: BakeSettings) -> NavError:
+    # Larger tiles waste more round the level's edge, hence the allowance.
+    cell = settings.cell_size * math.sqrt(cells / MOST_CELLS) * 1.15
+    digit = 10.0 ** (math.floor(math.log10(cell)) - 1)
+    cure = (
+        f"Use a cell size of {math.ceil(cell / digit) * digit:.6g} m or more"
+        if cell < LARGEST_CELL
+        else "Check its scale"
+    )
+    return NavError(
+        f"The level covers about {cells / 1e6:,.0f} million cells of {settings.cell_size:g} m, and the limit is "
+        f"{MOST_CELLS // 10**6:,} million. {cure}, or bake a part of it. If it is in centimetres, scale it by 0.01."
+    )

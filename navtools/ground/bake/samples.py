@@ -1,0 +1,111 @@
+"""Stage 1: the exact height of every surface at every lattice point of a tile's window."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.errors import NavError
+from ...geometry.arrays import expand_ranges, run_starts
+from .lattice import QUANTUM
+from .patch import FLOOR, LID, SLOPE, Patch
+
+# A sample is one int64, so that a single sort orders them by cell and height:
+# cell (19 bits) | height (28) | fraction of a quantum (12) | footing (2) | winding + 1 (2)
+HEIGHT_BITS = 28
+_LOW_BITS = 16
+NO_FOOTING, STEEP, FIRM = 0, 4, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    keys: np.ndarray  # cell << HEIGHT_BITS | height, sorted
+    flags: np.ndarray  # uint8
+    base: int  # a key's height is in quanta above this
+
+
+def take_samples(patch: Patch) -> Samples:
+    lattice = patch.lattice
+    # The gaps below and above keep the top of one column out of reach of the bottom of the next.
+    clearance = round(2 * lattice.height / QUANTUM) + 100
+    base = int(patch.z.min() / QUANTUM) - clearance
+    if patch.z.max() / QUANTUM - base + clearance >= 1 << HEIGHT_BITS:
+        x, y = lattice.tile_corner(patch.key)
+        raise NavError(
+            f"The level near ({x:.0f}, {y:.0f}) reaches from z = {patch.z.min():.0f} to {patch.z.max():.0f} m, "
+            "and the limit is 24 km. Delete or ignore the stray geometry."
+        )
+    packed = np.concatenate([_sample_faces(patch, base), *(_bridge_gaps(patch, a, base) for a in (0, 1))])
+    packed.sort(kind="stable")  # merges the sorted runs that each row already is
+    flags = packed.astype(np.uint8) & 15
+    packed >>= _LOW_BITS
+    return Samples(packed, flags, base)
+
+
+def _pack(cells: np.ndarray, z: np.ndarray, base: int) -> np.ndarray:
+    fixed = np.floor((z / QUANTUM + 0.5) * 4096).astype(np.int64) - (base << 12)
+    return (cells << (HEIGHT_BITS + _LOW_BITS)) + (fixed << 4)
+
+
+def _sample_faces(patch: Patch, base: int) -> np.ndarray:
+    rows = patch.rows
+    first, last = patch.lines(0)
+    start, stop = np.ceil(rows.start), np.ceil(rows.end)
+    hit = np.flatnonzero((stop > start) & (stop > first) & (start <= last))
+    begin = np.maximum(start[hit], first).astype(np.intp)
+    cells = patch.cells(0, begin, rows.line[hit])
+    order = np.argsort(cells)
+    hit, begin, cells = hit[order], begin[order], cells[order]
+    rows, start, stop = rows.select(hit), start[hit], stop[hit]
+    counts = np.minimum(stop, last + 1).astype(np.intp) - begin
+
+    # Where faces coincide, a floor must sort above the underside that it carries and below what stands on it.
+    kind = patch.kind[rows.source]
+    nudge = np.full(6, -patch.lattice.slack / 2)
+    nudge[[FLOOR, LID]] = 0, patch.lattice.slack / 2
+    footing = np.full(6, NO_FOOTING)
+    footing[[SLOPE, FLOOR]] = STEEP, FIRM
+    gradient = (rows.end_z - rows.start_z) / (rows.end - rows.start)
+    z = rows.start_z + gradient * (start - rows.start) + nudge[kind]
+    climb = np.rint(np.where(stop - start > 1, gradient, 0) * (4096 / QUANTUM)).astype(np.int64) << 4
+
+    # A run of samples is linear in the packed form. Overflow on the way cancels out.
+    keys = _pack(cells, z, base) + climb * (begin - start.astype(np.intp))
+    keys += footing[kind] + patch.winding[rows.source] + 1
+    climb += 1 << (HEIGHT_BITS + _LOW_BITS)
+    keys -= climb * (np.cumsum(counts) - counts)
+    packed = np.repeat(climb, counts)
+    packed *= np.arange(len(packed))
+    packed += np.repeat(keys, counts)
+    return packed
+
+
+def _bridge_gaps(patch: Patch, axis: int, base: int) -> np.ndarray:
+    """Samples over narrow gaps between floors, so that gratings and cracks carry an agent."""
+    lattice = patch.lattice
+    first, last = patch.lines(axis)
+    near, far = patch.floor_ends(axis, True), patch.floor_ends(axis, False)
+    reach = lattice.gap + 1
+    near = near.select(np.flatnonzero(np.ceil(near.start) < near.start + lattice.gap))
+    near = near.select(np.flatnonzero((near.start > first - reach) & (near.start < last)))
+    far = far.select(np.flatnonzero((far.start > first - reach - 1) & (far.start < last + reach)))
+
+    def in_a_row(line: np.ndarray, along: np.ndarray) -> np.ndarray:
+        return (line - patch.lines(1 - axis)[0]) * (lattice.width + 4 * reach) + (along - first)
+
+    places = in_a_row(far.line, far.start)
+    order = np.argsort(places, kind="stable")
+    places, wanted = places[order], in_a_row(near.line, near.start)
+    lowest = np.searchsorted(places, wanted - 1e-6)
+    bank, other = expand_ranges(lowest, np.searchsorted(places, wanted + lattice.gap) - lowest)
+    other = order[other]
+    level = np.abs(far.start_z[other] - near.start_z[bank]) <= lattice.rise + lattice.slack
+    bank, other = bank[level], other[level]
+    nearest = run_starts(bank)
+    near, far = near.select(bank[nearest]), far.select(other[nearest])
+
+    begin = np.maximum(np.ceil(near.start), first).astype(np.intp)
+    counts = np.maximum(np.minimum(np.ceil(far.start), last + 1).astype(np.intp) - begin, 0)
+    bridge, along = expand_ranges(begin, counts)
+    near, far = near.select(bridge), far.select(bridge)
+    z = near.start_z + (far.start_z - near.start_z) * (along - near.start) / (far.start - near.start)
+    return _pack(patch.cells(axis, along, near.line), z, base) + (FIRM + 1)
