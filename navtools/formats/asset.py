@@ -1,16 +1,18 @@
 """The asset: all of a level's navigation data, and its JSON file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..core.errors import NavError
 from ..ground.markup import AreaType
 from ..ground.navmesh import NavMesh, merge_area_types
+from ..sky.network import Sky
 from ..voxels.store import Voxels
 from .axes import axes_named
 from .fields import Fields
 from .files import FilePath, json_text, read_json, write_file
 from .navmesh import read_areas, read_navmesh, write_area, write_navmesh
+from .sky import read_sky, write_sky
 from .voxels import read_voxels, write_voxels
 
 FORMAT = "navtools"
@@ -24,6 +26,7 @@ class Asset:
     navmeshes: tuple[NavMesh, ...] = ()
     areas: tuple[AreaType, ...] = ()  # the navmeshes' own area types are added to these, by name
     voxels: tuple[Voxels, ...] = ()
+    sky: Sky = field(default_factory=Sky)
     axes: str = "blender"
 
     def __post_init__(self) -> None:
@@ -60,8 +63,7 @@ def asset_to_json(asset: Asset, axes: str | None = None) -> dict[str, Any]:
         "areas": [write_area(area) for area in asset.areas],
         "navmeshes": [write_navmesh(navmesh, target) for navmesh in asset.navmeshes],
         "voxels": [write_voxels(voxels, target) for voxels in asset.voxels],
-        "waypoints": [],
-        "roads": [],
+        **write_sky(asset.sky, target),
     }
 
 
@@ -71,6 +73,7 @@ def asset_from_json(document: Any, source: str = "The asset") -> Asset:
     return Asset(
         navmeshes=tuple(read_navmesh(navmesh, areas) for navmesh in fields.objects("navmeshes")),
         voxels=tuple(map(read_voxels, fields.objects("voxels"))),
+        sky=read_sky(fields),
         areas=areas,
         axes=fields.axes.name,
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,6 +96,15 @@ class SoupIndex:
         step = (end[0] - start[0], end[1] - start[1], end[2] - start[2])
         length = math.hypot(*step)
         return self.cast(start, step, length) if length > 0 else None
+
+    def within(self, low: np.ndarray, high: np.ndarray) -> Soup:
+        """The triangles whose bounding boxes reach a box, without the vertices that they do not use."""
+        vertices = self.soup.vertices
+        sides = np.packbits(np.hstack([vertices < low, vertices > high]), axis=1)[:, 0]
+        a, b, c = sides[self.soup.triangles.T]
+        part = self.soup.select((a & b & c) == 0)
+        used, corners = np.unique(part.triangles, return_inverse=True)
+        return replace(part, vertices=vertices[used], triangles=corners.reshape(-1, 3))
 
     def object_name(self, triangle: int) -> str:
         return self.soup.object_names[self.soup.objects[triangle]]

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 _TABLE_STEPS = 16  # rows of the arc-length table per segment
 _GAUSS_NODES = 0.5 + np.array([-0.5, 0.0, 0.5]) * np.sqrt(0.6)
 _GAUSS_WEIGHTS = np.array([5, 8, 5]) / 18
-_BEZIER_TO_POWERS = np.array([[1, 0, 0, 0], [-3, 3, 0, 0], [3, -6, 3, 0], [-1, 3, -3, 1]], float)
+BEZIER_TO_POWERS = np.array([[1, 0, 0, 0], [-3, 3, 0, 0], [3, -6, 3, 0], [-1, 3, -3, 1]], float)
 
 
 def lengths(vectors: np.ndarray) -> np.ndarray:
@@ -64,6 +64,12 @@ class Spline:
     def from_segments(cls, points: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Self:
         """From the tangents at the start and at the end of every segment."""
         return cls(points, np.concatenate([starts[:1], ends]), np.concatenate([starts, ends[-1:]]))
+
+    @classmethod
+    def from_controls(cls, controls: np.ndarray) -> Self:
+        """From the (S, 4, 3) Bézier points of segments that follow one another."""
+        a, b, c, d = controls.transpose(1, 0, 2)
+        return cls.from_segments(np.concatenate([a, d[-1:]]), 3 * (b - a), 3 * (d - c))
 
     @classmethod
     def polyline(cls, points: ArrayLike) -> Self:
@@ -119,7 +125,7 @@ class Spline:
     @cached_property
     def powers(self) -> np.ndarray:
         """(S, 4, 3) the coefficients of 1, t, t² and t³."""
-        return _BEZIER_TO_POWERS @ self.controls
+        return BEZIER_TO_POWERS @ self.controls
 
     def at(self, parameters: ArrayLike) -> np.ndarray:
         powers, t = self._locate(parameters)

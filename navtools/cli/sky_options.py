@@ -1,0 +1,36 @@
+"""The options that `fly` and `roads` share."""
+
+import argparse
+from dataclasses import replace
+
+from ..core.errors import NavError
+from ..sky.flyer import PRESETS, Flyer
+from ..sky.network import Limits, Sky
+from .options import number
+
+
+def add_flyer(parser: argparse.ArgumentParser) -> None:
+    presets = ", ".join(PRESETS)
+    parser.add_argument("--flyer", metavar="NAME", help=f"a saved profile, or {presets} (default: the first saved)")
+    for flag, description in (
+        ("--body-radius", "in metres (default: the flyer's, 4)"),
+        ("--speed", "cruise speed in m/s; the other speeds scale with it (default: the flyer's, 30)"),
+        ("--turn-rate", "in degrees a second (default: the flyer's, 45)"),
+    ):
+        parser.add_argument(flag, type=number, metavar="F", help=description)
+    parser.add_argument("--ceiling", type=number, metavar="Z", help="the height that the whole body stays under")
+
+
+def read_flyer(args: argparse.Namespace, sky: Sky) -> Flyer:
+    known = PRESETS | {flyer.name: flyer for flyer in sky.flyers}
+    if args.flyer is not None and args.flyer not in known:
+        raise NavError(f"There is no flyer named {args.flyer!r}. Use one of {', '.join(map(repr, known))}.")
+    flyer = known[args.flyer] if args.flyer else next(iter(sky.flyers), Flyer())
+    if args.speed is not None:
+        flyer = flyer.at_speed(args.speed)
+    given = {"radius": args.body_radius, "turn_rate": args.turn_rate}
+    return replace(flyer, **{key: value for key, value in given.items() if value is not None})
+
+
+def read_limits(args: argparse.Namespace, sky: Sky) -> Limits:
+    return sky.limits if args.ceiling is None else replace(sky.limits, ceiling=args.ceiling)
