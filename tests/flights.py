@@ -90,7 +90,9 @@ def faults(clearance, flyer, start, goal, path, track):
     planned, flown = path.spline.sample(flyer.radius / 4), track.points
     steps, spline = np.diff(flown, axis=0), path.spline
     speeds = np.interp(
-        spline.distance_at(dense := np.linspace(0, spline.segments, 40 * spline.segments)), path.table.distances, path.table.speeds
+        spline.distance_at(dense := np.linspace(0, spline.segments, 40 * spline.segments)),
+        path.table.distances,
+        path.table.speeds,
     )
     checks = {
         "planned clearance": clearance(planned).min() >= flyer.radius,

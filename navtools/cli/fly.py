@@ -31,7 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_point(parser, "--velocity", "at the start, in m/s (default: at rest)", default=[0.0, 0.0, 0.0])
     add_point(parser, "--heading", "the direction to arrive in (default: any)")
     parser.add_argument(
-        "--without-road", action="append", default=[], metavar="NAME", help="switch a road off; may be repeated"
+        "--without-road",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="switch a road off; may be repeated",
     )
 
 
@@ -49,7 +53,9 @@ def execute(args: argparse.Namespace, console: Console) -> Outcome:
     return Outcome({"seconds": console.seconds, "flights": flights}, "\n".join(lines), complete == len(plans))
 
 
-def _plan_all(planner: Planner, ends: np.ndarray, velocity: np.ndarray, heading: np.ndarray | None) -> Job[list[Plan]]:
+def _plan_all(
+    planner: Planner, ends: np.ndarray, velocity: np.ndarray, heading: np.ndarray | None
+) -> Job[list[Plan]]:
     yield from portion(planner.prepare(), 0, 0.1)
     plans = []
     for index, (start, goal) in enumerate(ends):

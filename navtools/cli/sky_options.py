@@ -11,14 +11,18 @@ from .options import number
 
 def add_flyer(parser: argparse.ArgumentParser) -> None:
     presets = ", ".join(PRESETS)
-    parser.add_argument("--flyer", metavar="NAME", help=f"a saved profile, or {presets} (default: the first saved)")
+    parser.add_argument(
+        "--flyer", metavar="NAME", help=f"a saved profile, or {presets} (default: the first saved)"
+    )
     for flag, description in (
         ("--body-radius", "in metres (default: the flyer's, 4)"),
         ("--speed", "cruise speed in m/s; the other speeds scale with it (default: the flyer's, 30)"),
         ("--turn-rate", "in degrees a second (default: the flyer's, 45)"),
     ):
         parser.add_argument(flag, type=number, metavar="F", help=description)
-    parser.add_argument("--ceiling", type=number, metavar="Z", help="the height that the whole body stays under")
+    parser.add_argument(
+        "--ceiling", type=number, metavar="Z", help="the height that the whole body stays under"
+    )
 
 
 def read_flyer(args: argparse.Namespace, sky: Sky) -> Flyer:

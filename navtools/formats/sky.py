@@ -36,7 +36,9 @@ def write_sky(sky: Sky, axes: Axes) -> dict[str, Any]:
 
 def read_sky(fields: Fields) -> Sky:
     waypoints = tuple(_read_waypoint(entry, index) for index, entry in enumerate(fields.objects("waypoints")))
-    roads = tuple(_read_road(entry, index, len(waypoints)) for index, entry in enumerate(fields.objects("roads")))
+    roads = tuple(
+        _read_road(entry, index, len(waypoints)) for index, entry in enumerate(fields.objects("roads"))
+    )
     ceiling = fields.length("ceiling") if fields.flag("has_ceiling", "ceiling" in fields) else math.inf
     return Sky(
         fields.build(Network, waypoints, roads, fields.number("off_road_weight", Network.off_road_weight)),
@@ -109,7 +111,11 @@ def _read_road(fields: Fields, index: int, waypoints: int) -> Road:
         fields.text("name", f"Road {index}"),
         fields.integer("start", low=0, high=waypoints - 1),
         fields.integer("end", low=0, high=waypoints - 1),
-        Spline(points, fields.points("arrive_tangents", len(points)), fields.points("leave_tangents", len(points))),
+        Spline(
+            points,
+            fields.points("arrive_tangents", len(points)),
+            fields.points("leave_tangents", len(points)),
+        ),
         fields.lengths("radii"),
         fields.number("weight", 1.0),
         fields.flag("one_way", False),
@@ -125,12 +131,18 @@ def _read_stretch(fields: Fields) -> Stretch:
     if motion and motion not in list(Motion):
         fields.fail("motion", f"must be empty or one of {', '.join(Motion)}")
     start, end = fields.number("start", 0.0), fields.number("end", 1.0)
-    return fields.build(Stretch, start, end, speed if speed < math.inf else None, Motion(motion) if motion else None)
+    return fields.build(
+        Stretch, start, end, speed if speed < math.inf else None, Motion(motion) if motion else None
+    )
 
 
 def _write_flyer(flyer: Flyer, axes: Axes) -> dict[str, Any]:
     return {
-        key: value if isinstance(value, str | bool) else axes.write_length(value) if key in _FLYER_LENGTHS else _plain(value)
+        key: value
+        if isinstance(value, str | bool)
+        else axes.write_length(value)
+        if key in _FLYER_LENGTHS
+        else _plain(value)
         for key, value in asdict(flyer).items()
     }
 
@@ -141,14 +153,18 @@ def _read_flyer(fields: Fields) -> Flyer:
         usual = fields.build(usual.at_speed, fields.length("cruise_speed"))
     readers: dict[str, Any] = {"name": fields.text, "can_hover": fields.flag}
     readers |= dict.fromkeys(_FLYER_LENGTHS, fields.length)
-    return fields.build(Flyer, **{key: readers.get(key, fields.number)(key, v) for key, v in asdict(usual).items()})
+    return fields.build(
+        Flyer, **{key: readers.get(key, fields.number)(key, v) for key, v in asdict(usual).items()}
+    )
 
 
 def _write_no_fly(volume: NoFly, axes: Axes) -> dict[str, Any]:
     prism = volume.prism
     return {
         "name": volume.name,
-        "outline": axes.write_points(np.column_stack([prism.outline, np.full(len(prism.outline), prism.bottom)])),
+        "outline": axes.write_points(
+            np.column_stack([prism.outline, np.full(len(prism.outline), prism.bottom)])
+        ),
         "height": axes.write_length(prism.top - prism.bottom),
     }
 

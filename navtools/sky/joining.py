@@ -34,7 +34,9 @@ class Pair(NamedTuple):
 
 
 class Joiner:
-    def __init__(self, airspace: Airspace, flyer: Flyer, margin: float, length: float, tried: list[np.ndarray]) -> None:
+    def __init__(
+        self, airspace: Airspace, flyer: Flyer, margin: float, length: float, tried: list[np.ndarray]
+    ) -> None:
         """For a flight of about `length` that keeps at least `margin`. Curves tested are added to `tried`."""
         self._length = length
         self.airspace, self.flyer, self.margin, self._tried = airspace, flyer, margin, tried

@@ -68,7 +68,9 @@ def move_to(
         options = sorted((option for option in options if option[0] < best), key=lambda option: option[0])
         chosen = None
         # The cheapest pairs are much alike, so the tries are spread over all of them.
-        for rank in np.unique(np.geomspace(1, max(len(options), 1), _MOST_FLIGHTS).astype(int))[: len(options)]:
+        for rank in np.unique(np.geomspace(1, max(len(options), 1), _MOST_FLIGHTS).astype(int))[
+            : len(options)
+        ]:
             least, first, last = options[rank - 1]
             path = (yield from _flight(planner, first, last)) if least < best else None
             if path and (total := cost(first, last, path.length)) < best:
@@ -76,7 +78,9 @@ def move_to(
         if chosen:
             return (yield from _walk_fly_walk(*chosen, walk_speed))
     track = _walked(walk.points, flyer, walk_speed)
-    reason = "" if walk.status == Status.COMPLETE else "The goal cannot be walked to, and no flight joins the two."
+    reason = (
+        "" if walk.status == Status.COMPLETE else "The goal cannot be walked to, and no flight joins the two."
+    )
     return Journey(walk.status, (Leg("walk", walk.points),), track, reason)
 
 
@@ -87,9 +91,15 @@ def _ground_legs(ground: NavQuery, planner: Planner, toward: Path, outward: bool
         return not planner.hindrance(Start.on_ground(spot, planner.flyer).position)
 
     end, navmesh = toward.points[0], ground.navmesh
-    spots = [spot for spot in _along(toward.points, np.linspace(0, toward.length, _SPOTS_ALONG_THE_WAY)) if has_room(spot)]
+    spots = [
+        spot
+        for spot in _along(toward.points, np.linspace(0, toward.length, _SPOTS_ALONG_THE_WAY))
+        if has_room(spot)
+    ]
     centres = navmesh.vertices[navmesh.triangles].mean(axis=1)
-    nearest = np.argsort(lengths(centres - end))[np.unique(np.geomspace(1, len(centres), 200).astype(int)) - 1]
+    nearest = np.argsort(lengths(centres - end))[
+        np.unique(np.geomspace(1, len(centres), 200).astype(int)) - 1
+    ]
     nearby = [spot for spot in centres[nearest] if has_room(spot)]
     legs = []
     for spot in spots + nearby[:: max(len(nearby) // _SPOTS_NEARBY, 1)]:
@@ -119,7 +129,11 @@ def _walk_fly_walk(first: Path, path: FlightPath, last: Path, walk_speed: float)
         [(before.duration, path)],
         True,
     )
-    legs = Leg("walk", first.points), Leg("fly", path.spline.sample(path.flyer.radius)), Leg("walk", last.points)
+    legs = (
+        Leg("walk", first.points),
+        Leg("fly", path.spline.sample(path.flyer.radius)),
+        Leg("walk", last.points),
+    )
     return Journey(Status.COMPLETE, legs, track)
 
 
@@ -129,12 +143,18 @@ def _along(points: np.ndarray, distances: np.ndarray) -> np.ndarray:
 
 
 def _walked(
-    points: np.ndarray, flyer: Flyer, speed: float, first_row: np.ndarray | None = None, backward: bool = False
+    points: np.ndarray,
+    flyer: Flyer,
+    speed: float,
+    first_row: np.ndarray | None = None,
+    backward: bool = False,
 ) -> Track:
     """A walk whose pose eases away from a row of a flight. A backward one is to be played in reverse."""
     length = float(lengths(np.diff(points, axis=0)).sum())
     ticks = math.ceil(length / speed / TICK)
-    centres = _along(points, np.linspace(0, length, ticks + 1)) + np.array([0, 0, STANDING_HEIGHT * flyer.radius])
+    centres = _along(points, np.linspace(0, length, ticks + 1)) + np.array(
+        [0, 0, STANDING_HEIGHT * flyer.radius]
+    )
     steps = np.diff(centres, axis=0) if ticks else np.eye(3)[:1]
     directions = unit(np.concatenate([steps, steps[-1:]]))[: ticks + 1] * (-1 if backward else 1)
     bearings = np.degrees(np.arctan2(directions[:, 1], directions[:, 0])).tolist()

@@ -19,6 +19,7 @@ from .table import Table
 
 _LEAST_ROWS = 16  # per segment
 _MOST_ROWS = 2000
+_SURGE = 1.05  # how far a wingbeat may carry it past a speed that the designer set
 _LEAD_SLOPE = 0.25  # metres of lead gained or lost per metre flown, so that an old error has time to fade
 
 
@@ -72,7 +73,7 @@ def make_path(
         if speed is not None:
             speed = min(max(speed, 0 if flyer.can_hover else flyer.min_speed), flyer.max_speed)
             rows = slice(max(np.searchsorted(distances, first) - 1, 0), np.searchsorted(distances, last) + 1)
-            wanted[rows], limits[rows] = speed, np.minimum(limits[rows], speed)
+            wanted[rows], limits[rows] = speed, np.minimum(limits[rows], _SURGE * speed)
     pitch = np.degrees(np.arcsin(np.clip(directions[:, 2], -1, 1)))
     steep = ((pitch > flyer.max_climb + 2) | (pitch < -flyer.max_dive - 2)) & flyer.can_hover
     limits[steep] = np.minimum(limits[steep], hover_speed(flyer))
