@@ -96,7 +96,7 @@ def visibility_lengths(obstacles, ends):
 
 
 def fine_grid_costs(xs, ys, costs, ends, per_side=24):
-    """The cheapest cost from the first of (E, 2) ends to each, over many points on every rectangle's sides."""
+    """The cheapest cost from the first of (E, 2) ends to each, over many points on each cell's sides."""
     members, cells_of, index_of = {}, [], {}
     shares = (1 - np.cos(np.linspace(0, np.pi, per_side + 1))) / 2
     for i, j in np.argwhere(np.isfinite(costs)).tolist():

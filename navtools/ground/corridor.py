@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..core.jobs import Job
+from ..core.jobs import Job, drain
 from ..geometry.search import a_star
 from .markup import Point
 from .results import Spot
@@ -41,14 +41,23 @@ def corridor_path(
     return legs, cost
 
 
+def is_within(terrain: Terrain, start: Spot, goal: Spot, most: float) -> bool:
+    """Whether A* finds a way that costs at most `most`. It looks no further than that."""
+    graph = _Graph(terrain, start, goal, 1.0, most)
+    return drain(a_star(_START, graph.steps_from, graph.estimate, lambda node: node == _GOAL)).complete
+
+
 class _Graph:
     """Each edge is crossed at the point that best serves a walk from the previous crossing to the goal.
     Centres or midpoints would make large triangles seem a detour."""
 
-    def __init__(self, terrain: Terrain, start: Spot, goal: Spot, haste: float) -> None:
+    def __init__(
+        self, terrain: Terrain, start: Spot, goal: Spot, haste: float, limit: float = math.inf
+    ) -> None:
+        self._limit = limit
         self._terrain, self._goal = terrain, goal
         self._rate = haste * terrain.least_cost
-        self._most = haste * terrain.least_by_shortcut(goal.point) if haste == 1 else math.inf
+        self._most = terrain.least_by_shortcut(goal.point) if haste == 1 else math.inf
         self._arrivals = {_START: (0.0, start.triangle, start.point[0], start.point[1])}
         self._left: set[int] = set()
 
@@ -59,6 +68,8 @@ class _Graph:
     def steps_from(self, node: int) -> Iterator[tuple[int, float]]:
         self._left.add(node)
         so_far, triangle, x, y = self._arrivals[node]
+        if so_far + self.estimate(node) > self._limit:
+            return
         rate = self._terrain.cost_of[triangle]
         for onward, via_x, via_y, extra, arrival in self._exits(node, triangle, x, y):
             step = rate * math.hypot(via_x - x, via_y - y) + extra
@@ -120,9 +131,8 @@ def _corners(gates: list[Portal]) -> list[tuple[int, Point]]:
         right = left = (first, apex)
         for index in range(first + 1, len(gates)):
             new_right, new_left = gates[index]
-            if right[1] == apex and left[1] == apex and abs(_turn(apex, new_right, new_left)) < 1e-12:
-                if _lies_between(apex, new_right, new_left):
-                    continue  # standing on this gate: it shuts out no direction
+            if right[1] == apex == left[1] and _lies_between(apex, new_right, new_left):
+                continue  # standing on this gate: it shuts out no direction
             if _turn(apex, left[1], new_right) > 0:
                 corners.append(left)
                 break
@@ -144,7 +154,8 @@ def _turn(origin: Point, a: Point, b: Point) -> float:
 
 
 def _lies_between(point: Point, a: Point, b: Point) -> bool:
-    return (a[0] - point[0]) * (b[0] - point[0]) + (a[1] - point[1]) * (b[1] - point[1]) <= 1e-12
+    facing = (a[0] - point[0]) * (b[0] - point[0]) + (a[1] - point[1]) * (b[1] - point[1])
+    return facing <= 1e-12 and abs(_turn(point, a, b)) <= 1e-9
 
 
 def _crossing(a: Point, b: Point, right: Point, left: Point, previous: Point) -> Point:

@@ -42,3 +42,29 @@ def cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def plan_areas(corners: np.ndarray) -> np.ndarray:
     """(T,) of (T, 3) complex corners; negative where a triangle faces down."""
     return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+
+
+def depths(triangles: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(N, edge, K): metres inside each edge, for complex (N, 3) triangles and (N, K) points."""
+    spans = np.roll(triangles, -1, axis=1) - triangles
+    return cross((spans / np.abs(spans))[:, :, None], points[:, None] - triangles[:, :, None])
+
+
+def clip_segments(
+    triangles: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The shares of (N, K) complex segments at which they enter and leave (N, 3) triangles.
+    One that misses leaves before it enters."""
+    at_start = depths(triangles, starts) + 1e-9
+    change = depths(triangles, ends) + 1e-9 - at_start
+    crossing = -at_start / np.where(change == 0, 1e-30, change)
+    return np.where(change >= 0, crossing, 0).max(axis=1).clip(0), np.where(change < 0, crossing, 1).min(
+        axis=1
+    ).clip(max=1)
+
+
+def heights_on(corners: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """(N, K) the height of the planes of (N, 3, 3) upward triangles at (N, K) complex places."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    downhill = in_plan(normals) / normals[:, 2]
+    return corners[:, :1, 2] - ((places - in_plan(corners[:, :1])) * downhill.conj()[:, None]).real

@@ -25,7 +25,7 @@ def attach_links(
         if all(away):
             continue
         spots = [
-            Spot(-1, point) if is_away else _landing(locator, navmesh, link, point)
+            Spot(-1, point) if is_away else land_on(locator, navmesh, link, point)
             for point, is_away in zip((link.start, link.end), away, strict=True)
         ]
         start, end = spots
@@ -53,7 +53,7 @@ def attach_links(
     return replace(navmesh, links=(*navmesh.links, *attached)), warnings
 
 
-def _landing(locator: Locator, navmesh: NavMesh, link: Link, point: Point) -> Spot | None:
+def land_on(locator: Locator, navmesh: NavMesh, link: Link, point: Point) -> Spot | None:
     """The navmesh keeps a radius from walls and ledges, which is just where the ends of a ladder are put."""
     reach = DEFAULT_SNAP[0] + max(navmesh.agent.radius, link.width / 2)
     height = max(DEFAULT_SNAP[1], navmesh.agent.max_step)

@@ -4,15 +4,16 @@ import numpy as np
 
 from ..geometry.arrays import connected_components
 from ..geometry.pairs import touching_boxes
-from .edges import cross, find_fans, in_plan, next_edge, plan_areas, previous_edge
+from .edges import clip_segments, depths, find_fans, heights_on, in_plan, next_edge, plan_areas, previous_edge
 
 _MOST_SPLIT_ROUNDS = 40
 _OVERLAP_DEPTH = 2e-3  # metres in plan by which faces must reach into each other
 _OVERLAP_HEIGHT = 0.05  # metres between faces that count as one floor
 
 
-def weld(vertices: np.ndarray, tolerance: float) -> np.ndarray:
-    """(V,) for each vertex, the lowest one that a chain of steps within `tolerance` leads to."""
+def weld(vertices: np.ndarray, tolerance: float, groups: np.ndarray | None = None) -> np.ndarray:
+    """(V,) for each vertex, the lowest one that a chain of steps within `tolerance` leads to. With (V,)
+    `groups`, only steps from one group to another count."""
     order = np.lexsort(vertices.T)
     fresh = np.append(True, (np.diff(vertices[order], axis=0) != 0).any(axis=1))[: len(order)]
     labels = np.empty(len(vertices), np.int64)
@@ -20,6 +21,8 @@ def weld(vertices: np.ndarray, tolerance: float) -> np.ndarray:
     distinct, points = order[fresh], vertices[order[fresh]]
     for a, b in touching_boxes((points - tolerance, points + tolerance), (points, points)):
         near = (a < b) & (np.linalg.norm(points[a] - points[b], axis=1) <= tolerance * (1 + 1e-9))
+        if groups is not None:
+            near &= groups[distinct[a]] != groups[distinct[b]]
         if near.any():
             labels = connected_components(len(labels), labels[distinct[a[near]]], labels[distinct[b[near]]])[
                 labels
@@ -28,14 +31,21 @@ def weld(vertices: np.ndarray, tolerance: float) -> np.ndarray:
 
 
 def split_at_junctions(
-    vertices: np.ndarray, triangles: np.ndarray, tolerance: float
+    vertices: np.ndarray,
+    triangles: np.ndarray,
+    tolerance: float,
+    groups: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Split each open edge where the end of another lies on it. Returns the triangles, and which each was."""
+    """Split each open edge where the end of another lies on it. Returns the triangles, and which each was.
+    With the `groups` of the triangles and of the vertices, a vertex splits only other groups' edges."""
     triangles, parents = triangles.copy(), np.arange(len(triangles))
     places = in_plan(vertices)
     for _ in range(_MOST_SPLIT_ROUNDS):
         origins = triangles.reshape(-1)
         edges, points = _junctions(vertices, origins, _open_edges(triangles), tolerance)
+        if groups:
+            foreign = groups[0][parents[edges // 3]] != groups[1][points]
+            edges, points = edges[foreign], points[foreign]
         starts, ends, apexes = origins[edges], origins[next_edge(edges)], origins[previous_edge(edges)]
         halves = np.stack([starts, points, apexes], axis=1), np.stack([points, ends, apexes], axis=1)
         sound = np.flatnonzero((plan_areas(places[halves[0]]) > 0) & (plan_areas(places[halves[1]]) > 0))
@@ -107,14 +117,17 @@ def part_at(triangles: np.ndarray, twins: np.ndarray, edges: np.ndarray) -> tupl
     return origins[first], renumbered.reshape(-1, 3)
 
 
-def find_overlaps(corners: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """(T,) bool for (T, 3, 3) upward triangles: the pairs, one of them from `among`, that cover the same floor."""
+def find_overlaps(corners: np.ndarray, among: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
+    """(T,) bool for (T, 3, 3) upward triangles: the pairs on the same floor, one of them from `among`.
+    With (T,) `groups`, only pairs from two groups count."""
     low, high = corners.min(axis=1), corners.max(axis=1)
     margin = (-_OVERLAP_DEPTH, -_OVERLAP_DEPTH, _OVERLAP_HEIGHT)
     places, overlapping = in_plan(corners), np.zeros(len(corners), bool)
     for a, b in touching_boxes((low[among] - margin, high[among] + margin), (low, high)):
         a = among[a]
-        kept = (a != b) & _reaches_into(places[a], places[b]) & _reaches_into(places[b], places[a])
+        apart = a != b if groups is None else groups[a] != groups[b]
+        a, b = a[apart], b[apart]
+        kept = _reaches_into(places[a], places[b]) & _reaches_into(places[b], places[a])
         a, b = a[kept], b[kept]
         rises = np.hstack([_rises(corners[a], corners[b]), -_rises(corners[b], corners[a])])
         near = (np.fmin.reduce(rises, axis=1) < _OVERLAP_HEIGHT) & (
@@ -124,24 +137,14 @@ def find_overlaps(corners: np.ndarray, among: np.ndarray) -> np.ndarray:
     return overlapping
 
 
-def _depths(triangles: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """(N, edge, point): metres inside each edge, for complex (N, 3) triangles and points."""
-    spans = np.roll(triangles, -1, axis=1) - triangles
-    return cross((spans / np.abs(spans))[:, :, None], points[:, None] - triangles[:, :, None])
-
-
 def _reaches_into(triangles: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return (_depths(triangles, others).max(axis=2) > _OVERLAP_DEPTH).all(axis=1)
+    return (depths(triangles, others).max(axis=2) > _OVERLAP_DEPTH).all(axis=1)
 
 
 def _rises(corners: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """(N, 6) the height of the others' edges over the triangles, where they enter and leave them; else NaN."""
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    rises = ((others - corners[:, :1]) * normals[:, None]).sum(axis=2) / normals[:, 2:]
-    at_start = _depths(in_plan(corners), in_plan(others)) + 1e-9
-    change = np.roll(at_start, -1, axis=2) - at_start
-    crossing = -at_start / np.where(change == 0, 1e-30, change)
-    enters = np.where(change >= 0, crossing, 0).max(axis=1).clip(0)
-    leaves = np.where(change < 0, crossing, 1).min(axis=1).clip(max=1)
+    """(N, 6) how high the others' edges are over the triangles where they enter and leave, or NaN."""
+    rises = others[..., 2] - heights_on(corners, in_plan(others))
+    places = in_plan(others)
+    enters, leaves = clip_segments(in_plan(corners), places, np.roll(places, -1, axis=1))
     climb = np.where(enters <= leaves, np.roll(rises, -1, axis=1) - rises, np.nan)
     return np.hstack([rises + enters * climb, rises + leaves * climb])

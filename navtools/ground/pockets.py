@@ -28,8 +28,8 @@ def find_pockets(
     lures: np.ndarray,
     roots: np.ndarray,
 ) -> Job[Pockets]:
-    """Tarjan's search for bridges. `linked` gives the triangles that links join to each, in either direction.
-    A pocket does not count if some triangle's `lures` in it is under the cost outside: it may be worth a visit.
+    """Tarjan's search for bridges. `linked` gives the triangles that links join to each, either way.
+    A pocket with a `lures` value under the cost outside does not count: it may be worth a visit.
     """
     count = len(costs)
     ranks, lowest, least, outside = [-1] * count, [0] * count, lures.tolist(), costs.tolist()

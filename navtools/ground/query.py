@@ -208,9 +208,9 @@ class NavQuery:
 
     def _barrier(self, spot: Spot) -> str:
         navmesh = self.navmesh
-        if (door := navmesh.doors[spot.triangle]) >= 0 and door < len(navmesh.door_states):
-            if not navmesh.door_states[door].open:
-                return f"in the shut door {navmesh.door_states[door].name!r}"
+        for index, door in enumerate(navmesh.door_states):
+            if index == navmesh.doors[spot.triangle] and not door.open:
+                return f"in the shut door {door.name!r}"
         area = navmesh.area_types[navmesh.areas[spot.triangle]]
         return f"in the area {area.name!r}, which {navmesh.agent.name!r} may not enter"
 

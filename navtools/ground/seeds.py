@@ -14,9 +14,11 @@ from .navmesh import NavMesh
 def keep_reachable(
     navmesh: NavMesh, seeds: Mapping[str, Point], min_island: float = 0.0
 ) -> tuple[NavMesh, list[str]]:
-    """Keep what can be reached from a seed, on foot or by the attached links, and warn of each seed on nothing.
-    Doors count as open and areas as allowed, since the game may change both. Without a usable seed, keep every
-    island of `min_island` m² or more, and the smaller ones that hold the end of a link."""
+    """Keep what can be reached from a seed, on foot or by the attached links; warn of each seed on nothing.
+
+    Doors count as open and areas as allowed, since the game may change both. Without a usable seed, keep
+    every island of `min_island` m² or more, and the smaller ones that hold the end of a link.
+    """
     starts, warnings = [], []
     locator = Locator(navmesh) if seeds else None
     for name, point in seeds.items():

@@ -52,7 +52,7 @@ def _collapse(
     renamed: np.ndarray,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """One round: free vertices, no two of them adjacent, each move onto a neighbour. Returns the lost triangles."""
+    """Move free vertices, no two of them adjacent, each onto a neighbour. Returns the lost triangles."""
     origins, labels = triangles.reshape(-1), labels.reshape(-1)
     spokes = np.flatnonzero(free[origins])
     hubs, rights, lefts = origins[spokes], origins[next_edge(spokes)], origins[previous_edge(spokes)]

@@ -281,9 +281,12 @@ class Sweep:
         for node, dx, dy in targets:
             dx -= x
             dy -= y
-            if right_x * dy - right_y * dx >= -_NEAR and left_y * dx - left_x * dy >= -_NEAR:
-                if (reached := cost + rate * hypot(dx, dy)) < best[node] - 1e-9 * rate:
-                    self._reach_point(node, reached, root)
+            if (
+                right_x * dy - right_y * dx >= -_NEAR
+                and left_y * dx - left_x * dy >= -_NEAR
+                and (reached := cost + rate * hypot(dx, dy)) < best[node] - 1e-9 * rate
+            ):
+                self._reach_point(node, reached, root)
         if root not in self._feet:
             for edge in self._plan.borders.get(triangle, ()):
                 if foot := self._stations.foot(edge, x, y):

@@ -1,0 +1,140 @@
+"""Joining the navmeshes of neighbouring sectors, which may have been baked with different cells."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.errors import NavError
+from .links import land_on
+from .locate import Locator
+from .markup import Door, Link
+from .mend import find_overlaps, pair_edges, part_at, split_at_junctions, weld
+from .navmesh import NavMesh, merge_area_types
+
+_SEAM_WIDTH = 1e-3  # metres in plan
+_LEAST_SEAM_HEIGHT = 0.05
+_SAME_LINK = 0.1  # metres between the ends of two sectors' copies of one link
+
+
+def join_navmeshes(sectors: Sequence[NavMesh]) -> tuple[NavMesh, list[str]]:
+    """One agent's navmeshes as one, and warnings. Areas and doors are matched by name."""
+    agent = sectors[0].agent
+    for field in ("radius", "height", "max_step", "max_slope"):
+        values = [getattr(sector.agent, field) for sector in sectors]
+        if max(values) - min(values) > 2e-4:
+            raise NavError(
+                f"The sectors have different sizes of {agent.name!r}: its {field.replace('_', ' ')} "
+                f"is {min(values):g} in one and {max(values):g} in another. Bake them with one profile."
+            )
+    whole, owners = _side_by_side(sectors)
+    whole, parents = _sewn(whole, owners)
+    whole, warnings = _with_links_landed(whole)
+    return whole, _overlap_warnings(whole, owners[parents]) + warnings
+
+
+def _side_by_side(sectors: Sequence[NavMesh]) -> tuple[NavMesh, np.ndarray]:
+    """All sectors in one numbering, not yet joined, and the sector of each triangle."""
+    area_types = merge_area_types(sector.area_types for sector in sectors)
+    doors: dict[str, Door] = {}
+    parts, vertex_count, count = [], 0, 0
+    for sector in sectors:
+        sector = sector.with_area_types(area_types)
+        for door in sector.door_states:
+            doors.setdefault(door.name, door)
+        index_of = {name: index for index, name in enumerate(doors)}
+        renumbered = np.array([*(index_of[door.name] for door in sector.door_states), -1], np.int32)
+        links = tuple(
+            replace(
+                link,
+                start_triangle=link.start_triangle + count * (link.start_triangle >= 0),
+                end_triangle=link.end_triangle + count * (link.end_triangle >= 0),
+            )
+            for link in sector.links
+        )
+        parts.append(
+            replace(
+                sector,
+                triangles=sector.triangles.astype(np.int64) + vertex_count,
+                neighbors=np.where(sector.neighbors < 0, -1, sector.neighbors + count),
+                doors=renumbered[np.minimum(sector.doors, len(sector.door_states))],
+                links=links,
+            )
+        )
+        vertex_count, count = vertex_count + len(sector.vertices), count + len(sector.triangles)
+    arrays = {
+        name: np.concatenate([getattr(part, name) for part in parts])
+        for name in ("vertices", "triangles", "neighbors", "areas", "doors")
+    }
+    links = tuple(link for part in parts for link in part.links)
+    whole = replace(parts[0], **arrays, links=links, door_states=tuple(doors.values()))
+    return whole, np.repeat(np.arange(len(parts)), [len(part.triangles) for part in parts])
+
+
+def _sewn(whole: NavMesh, owners: np.ndarray) -> tuple[NavMesh, np.ndarray]:
+    """Join open edges that coincide in plan and nearly in height. Also gives the triangle that each was."""
+    # With height squashed, one tolerance allows for two cells' different ideas of a staircase.
+    squashed = whole.vertices * (1, 1, _SEAM_WIDTH / max(whole.agent.max_step, _LEAST_SEAM_HEIGHT))
+    edges, origins = np.flatnonzero(whole.neighbors < 0), whole.triangles.ravel()
+    rim, first = np.unique(origins[edges], return_index=True)
+    merged = np.arange(len(squashed))
+    merged[rim] = rim[weld(squashed[rim], _SEAM_WIDTH, owners[edges[first] // 3])]
+    triangles = merged[whole.triangles]
+    kept = np.flatnonzero((triangles != triangles[:, [1, 2, 0]]).all(axis=1))
+    vertex_owners = np.full(len(squashed), -1)
+    vertex_owners[origins] = np.repeat(owners, 3)
+    vertex_owners[merged[merged != np.arange(len(merged))]] = -1
+    triangles, parents = split_at_junctions(
+        squashed, triangles[kept], _SEAM_WIDTH, (owners[kept], vertex_owners)
+    )
+    parents = kept[parents]
+    twins, crowded = pair_edges(whole.vertices, triangles)
+    originals, triangles = part_at(triangles, twins, crowded)
+    sewn = replace(
+        whole,
+        vertices=whole.vertices[originals],
+        triangles=triangles,
+        neighbors=(twins // 3).reshape(-1, 3),
+        areas=whole.areas[parents],
+        doors=whole.doors[parents],
+    )
+    return sewn, parents
+
+
+def _with_links_landed(whole: NavMesh) -> tuple[NavMesh, list[str]]:
+    """Find every end's triangle anew, and keep one of the copies that two sectors have of a link."""
+    locator = Locator(whole)
+    by_name: dict[tuple[str, str], list[Link]] = {}
+    for link in whole.links:
+        start, end = (land_on(locator, whole, link, point) for point in (link.start, link.end))
+        link = replace(
+            link,
+            start=start.point if start else link.start,
+            end=end.point if end else link.end,
+            start_triangle=start.triangle if start else -1,
+            end_triangle=end.triangle if end else -1,
+        )
+        namesakes = by_name.setdefault((link.name, link.kind), [])
+        if all(math.dist(link.start + link.end, other.start + other.end) > _SAME_LINK for other in namesakes):
+            namesakes.append(link)
+    links = tuple(link for namesakes in by_name.values() for link in namesakes)
+    warnings = [
+        f"Link {link.name!r} has an end on no navmesh for {whole.agent.name!r}, and is not used. "
+        "Join the sector that it leads to, or move the end."
+        for link in links
+        if not link.attached
+    ]
+    return replace(whole, links=links), warnings
+
+
+def _overlap_warnings(whole: NavMesh, owners: np.ndarray) -> list[str]:
+    corners = whole.corners()
+    found = find_overlaps(corners, np.flatnonzero((whole.neighbors < 0).any(axis=1)), owners)
+    if not found.any():
+        return []
+    x, y, z = corners[found][0].mean(axis=0)
+    return [
+        f"Sectors overlap for {whole.agent.name!r} at {x:.2f}, {y:.2f}, {z:.2f}, and are not joined there. "
+        "Give each sector once, and make their boxes meet side to side."
+    ]
