@@ -1,0 +1,31 @@
+"""Join the assets of a world's sectors into one."""
+
+import argparse
+
+from ..formats.asset import load_asset, save_asset
+from ..formats.join import join_assets
+from ..ground.islands import find_islands
+from .console import Console, Outcome
+from .options import add_axes, add_output
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("assets", nargs="+", metavar="ASSET", help="the sectors' JSON assets, in any axes")
+    add_output(parser)
+    add_axes(parser, None)
+
+
+def execute(args: argparse.Namespace, console: Console) -> Outcome:
+    sectors = [load_asset(path) for path in args.assets]
+    with console.timed():
+        world = join_assets(sectors, console.warnings)
+    save_asset(world, args.output, args.axes)
+    counts = {
+        "triangles": sum(len(navmesh.triangles) for navmesh in world.navmeshes),
+        "islands": sum(len(find_islands(navmesh)) for navmesh in world.navmeshes),
+        "waypoints": len(world.sky.network.waypoints),
+        "roads": len(world.sky.network.roads),
+    }
+    summary = ", ".join(f"{name}: {count:,}" for name, count in counts.items())
+    data = {"seconds": console.seconds, **counts, "warnings": console.warnings}
+    return Outcome(data, f"Wrote {args.output} ({summary})")

@@ -1,0 +1,50 @@
+"""Joining the assets of a world's sectors into one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from ..core.errors import NavError
+from ..ground.navmesh import NavMesh, merge_area_types
+from ..ground.sectors import join_navmeshes
+from ..sky.sectors import join_skies
+from ..voxels.sectors import join_voxels
+from .asset import Asset
+
+
+def join_assets(assets: Iterable[Asset], warnings: list[str] | None = None) -> Asset:
+    """One world from its sectors. What is doubtful is appended to `warnings`. Where sectors disagree about
+    something that has a name, the first decides."""
+    assets = list(assets)
+    warnings = [] if warnings is None else warnings
+    if not assets:
+        raise NavError("There is nothing to join. Give at least one asset.")
+    warnings += _area_conflicts(assets)
+    by_agent: defaultdict[str, list[NavMesh]] = defaultdict(list)
+    for asset in assets:
+        for navmesh in asset.navmeshes:
+            by_agent[navmesh.agent.name].append(navmesh)
+    navmeshes = []
+    for sectors in by_agent.values():
+        navmesh, found = join_navmeshes(sectors)
+        navmeshes.append(navmesh)
+        warnings += found
+    return Asset(
+        navmeshes=tuple(navmeshes),
+        areas=merge_area_types(asset.areas for asset in assets),
+        voxels=join_voxels(world for asset in assets for world in asset.voxels),
+        sky=join_skies([asset.sky for asset in assets]),
+        axes=assets[0].axes,
+    )
+
+
+def _area_conflicts(assets: Sequence[Asset]) -> list[str]:
+    costs: defaultdict[str, list[float]] = defaultdict(list)
+    for asset in assets:
+        for area in asset.areas:
+            costs[area.name].append(area.cost)
+    return [
+        f"The area {name!r} costs from {min(found):g} to {max(found):g} in the sectors; {found[0]:g} is used. "
+        "Give it one cost in all of them."
+        for name, found in costs.items()
+        if min(found) != max(found)
+    ]
