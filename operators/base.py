@@ -35,12 +35,24 @@ class NavOperator:
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
+    def warn(self, *messages: str) -> None:
+        for message in messages:
+            self.report({"WARNING"}, message)
+
     @classmethod
     def unless(cls, obstacle: object, reason: str) -> bool:
         """For `poll`: a disabled button says why."""
         if obstacle:
             cls.poll_message_set(reason)  # type: ignore[attr-defined]
         return not obstacle
+
+
+class ObjectModeOperator(NavOperator):
+    """For what adds or removes objects: Edit Mode's undo would not record that."""
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return cls.unless(context.mode != "OBJECT", "Switch to Object Mode first")
 
 
 class JobOperator(NavOperator):

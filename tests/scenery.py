@@ -2,7 +2,11 @@
 
 import bpy
 
+from navtools.blender.ground import live
+from navtools.blender.ground.state import active_navmesh
 from navtools.blender.nav_objects import fill_mesh
+from navtools.blender.sections import scene_to_asset
+from navtools.formats.asset import load_asset, save_asset
 
 
 def add(soup, collection=None, name=None):
@@ -33,3 +37,16 @@ def reload(path):
     """Save, then open what was saved."""
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
     bpy.ops.wm.open_mainfile(filepath=str(path))
+
+
+def navmesh():
+    """The active agent's navmesh as it stands, obstacles included."""
+    live.catch_up(bpy.context)
+    return active_navmesh(bpy.context.scene).query.navmesh
+
+
+def exported(folder, warnings=None):
+    """The scene's asset, by way of a file."""
+    warnings = [] if warnings is None else warnings
+    save_asset(scene_to_asset(bpy.context, warnings.append), folder / "exported.json")
+    return load_asset(folder / "exported.json")

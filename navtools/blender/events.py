@@ -31,6 +31,7 @@ class Changes:
     level: frozenset[str] = frozenset()
     nav: frozenset[str] = frozenset()
     everything: bool = False  # any object may have changed, as with the unit scale
+    kinds: frozenset[str] = frozenset()  # of the nav objects that changed, those inside prefabs too
 
 
 @dataclass(frozen=True)
@@ -111,10 +112,12 @@ def _report(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, names: set[
         touched = {each for each in set(now.prefabs.values()) if any(name in edited for name, _ in each)}
         names |= {name for name, members in now.prefabs.items() if members in touched}
     known = [(name, census.tags[name]) for census in (before, now) for name in names if name in census.tags]
+    inside = {member for census in (before, now) for name in names for member in census.prefabs.get(name, ())}
     changes = Changes(
-        frozenset(name for name, tag in known if tag.role != NAV),
+        frozenset(name for name, tag in known if not tag.is_left_out),
         frozenset(name for name, tag in known if tag.role == NAV),
         before.shared != now.shared,
+        frozenset(tag.kind for _, tag in (*known, *inside) if tag.kind),
     )
     if changes != Changes():
         on_change.send(scene, changes)

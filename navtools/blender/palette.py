@@ -74,6 +74,11 @@ def series(indices: np.ndarray, alpha: float = 1.0) -> np.ndarray:
     return table[np.where(np.asarray(indices) > 0, (np.asarray(indices) - 1) % (len(table) - 1) + 1, 0)]
 
 
+def can_be_changed() -> bool:
+    """Not when the extension is loaded without being enabled in the preferences."""
+    return _preferences() is not None
+
+
 def draw_colours(layout: bpy.types.UILayout) -> None:
     if preferences := _preferences():
         column = layout.column(align=True)

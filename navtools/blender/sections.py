@@ -1,10 +1,12 @@
 """The scene to an asset and back. Each subject adds its own sections, by decorating two functions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import bpy
 
-from ..formats.asset import Asset
+from ..core.errors import NavError
+from ..formats.asset import Asset, asset_to_json
 from .properties import check_version
 from .signals import Signal
 
@@ -22,7 +24,15 @@ def scene_to_asset(context: bpy.types.Context, warn: Warn) -> Asset:
     asset = Asset()
     for add_sections in exporter:
         asset = add_sections(context, asset, warn)
+    if _is_empty(asset):
+        raise NavError(f"Scene '{context.scene.name}' has no nav data to export. Bake a navmesh first.")
     return asset
+
+
+def _is_empty(asset: Asset) -> bool:
+    if asset.navmeshes or asset.voxels:
+        return False
+    return asset_to_json(replace(asset, areas=())) == asset_to_json(Asset())
 
 
 def asset_to_scene(context: bpy.types.Context, asset: Asset, warn: Warn) -> None:

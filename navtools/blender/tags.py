@@ -24,9 +24,10 @@ class Tag(NamedTuple):
     role: str = ""
     blocks: str = ""
     area: str = ""
+    kind: str = ""  # of a nav object
 
     def over(self, outer: "Tag") -> "Tag":
-        return Tag(self.role or outer.role, self.blocks or outer.blocks, self.area or outer.area)
+        return Tag(self.role or outer.role, self.blocks or outer.blocks, self.area or outer.area, self.kind)
 
     @property
     def is_left_out(self) -> bool:
@@ -64,7 +65,7 @@ class Tagging:
     def own(self, target: bpy.types.ID) -> Tag:
         stored = target.navtools
         if getattr(stored, "kind", ""):
-            return Tag(NAV)
+            return Tag(NAV, kind=stored.kind)
         tag = _stored(stored)
         if target in self._local:
             tag = self._local[target].over(tag)

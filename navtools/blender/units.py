@@ -18,9 +18,22 @@ def as_typed(value: float) -> float:
 
 def world_matrix(scene: bpy.types.Scene, obj: bpy.types.Object) -> np.ndarray:
     """(4, 4), from the object's own coordinates to metres."""
-    matrix = np.array(obj.matrix_world, np.float64)
+    matrix = _matrix_in_units(obj)
     matrix[:3] *= metres_per_unit(scene)
     return matrix
+
+
+def _matrix_in_units(obj: bpy.types.Object) -> np.ndarray:
+    """`matrix_world` lags until the next evaluation, and a disabled object never gets one."""
+    parent = obj.parent
+    if (
+        obj.constraints
+        or obj.rigid_body
+        or (parent and (obj.parent_type != "OBJECT" or parent.type == "CURVE"))
+    ):
+        return np.array(obj.matrix_world, np.float64)
+    own = np.array(obj.matrix_basis, np.float64)
+    return _matrix_in_units(parent) @ np.array(obj.matrix_parent_inverse) @ own if parent else own
 
 
 def world_position(scene: bpy.types.Scene, obj: bpy.types.Object) -> np.ndarray:
@@ -29,9 +42,19 @@ def world_position(scene: bpy.types.Scene, obj: bpy.types.Object) -> np.ndarray:
 
 def place(scene: bpy.types.Scene, obj: bpy.types.Object, position: Any) -> None:
     """Move an object to a world position in metres, parented or not."""
-    matrix = (obj.matrix_world if obj.parent else obj.matrix_basis).copy()
-    matrix.translation = np.asarray(position) / metres_per_unit(scene)
-    obj.matrix_world = matrix
+    shift = (np.asarray(position) - world_position(scene, obj)) / metres_per_unit(scene)
+    if obj.parent:
+        shift = (
+            np.linalg.pinv((_matrix_in_units(obj.parent) @ np.array(obj.matrix_parent_inverse))[:3, :3])
+            @ shift
+        )
+    obj.location = np.array(obj.location) + shift
+
+
+def switch(name: str, description: str, default: bool = False, **options: Any) -> Any:
+    return bpy.props.BoolProperty(
+        name=name, description=description, default=default, options=set(), **options
+    )
 
 
 def metres_property(name: str, description: str, default: float, **options: Any) -> Any:

@@ -8,9 +8,11 @@ from ..geometry.soup import Soup
 from .options import number
 
 
-def add_level(parser: argparse.ArgumentParser, flag: str = "level") -> None:
+def add_level(parser: argparse.ArgumentParser, flag: str = "level", optional: bool = False) -> None:
     """`flag` is "level" for a positional argument, or "--level"."""
-    required: dict[str, Any] = {"required": True} if flag.startswith("-") else {}
+    required: dict[str, Any] = (
+        {"required": not optional} if flag.startswith("-") else {"nargs": "?" if optional else None}
+    )
     parser.add_argument(
         flag, metavar="LEVEL", help="a .blend, .glb, .gltf, .obj, .fbx, .usd, .ply or .stl file", **required
     )

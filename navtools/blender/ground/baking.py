@@ -1,0 +1,116 @@
+"""The full bake of a scene, for every agent; and putting a finished navmesh into the scene."""
+
+from dataclasses import dataclass
+
+import bpy
+
+from ...core.errors import NavError
+from ...core.jobs import Job, drain, portion
+from ...geometry.soup import Soup
+from ...ground.bake.level import Level, prepare_level
+from ...ground.bake.pipeline import bake_level
+from ...ground.bake.tile import TileKey
+from ...ground.navmesh import NavMesh
+from .. import jobs
+from ..reading import read_soup_job, source_objects
+from . import joining, live, store
+from .bake_plan import BakePlan, finish_baked, finish_modelled, read_plans
+from .settings import agent_profiles
+from .state import Edits, SceneNavmesh, Tiles, state_of
+
+
+@dataclass(frozen=True, eq=False)
+class Baked:
+    plan: BakePlan
+    tiles: Tiles
+    navmesh: NavMesh
+    warnings: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class SceneBake:
+    level: Level
+    results: dict[int, tuple[Baked, dict[TileKey, bytes], joining.Joined]]  # by agent key
+    warnings: list[str]
+    selection: set[int]  # the session_uid of each object, when the source is the selection
+
+
+def bake_agents(level: Level, plans: dict[int, BakePlan]) -> Job[tuple[dict[int, Baked], list[str]]]:
+    """An agent that has nowhere to walk is a warning, as long as another has."""
+    results, warnings, errors = {}, [], []
+    for number, (key, plan) in enumerate(plans.items()):
+        prefix = f"{plan.settings.agent.name}: " if len(plans) > 1 else ""
+        share = (number / len(plans), (number + 1) / len(plans))
+        try:
+            baked = yield from portion(bake_level(level, plan.settings, plan.markup), *share)
+            navmesh, more = yield from portion(finish_baked(baked.navmesh, plan), share[1], share[1])
+        except NavError as error:
+            errors.append(prefix + str(error))
+            continue
+        results[key] = Baked(plan, baked.tiles, navmesh, [*baked.warnings, *more])
+        warnings += [prefix + warning for warning in results[key].warnings]
+    if not results:
+        raise NavError(errors[0])
+    return results, errors + warnings
+
+
+def bake_scene(context: bpy.types.Context, keys: list[int]) -> Job[SceneBake]:
+    """Copy the level and the plans of these agents now; the job bakes them."""
+    ground = context.scene.navtools_ground
+    plans = {key: plan for key, plan in read_plans(context).items() if key in keys}
+    objects = source_objects(context, ground.source, ground.collection)
+    selection = {obj.session_uid for obj in objects or () if ground.source == "SELECTED"}
+    reading = read_soup_job(context, objects)
+    state_of(context.scene).edits_during_bake = Edits()
+    return _bake_scene(reading, plans, selection)
+
+
+def _bake_scene(reading: Job[Soup], plans: dict[int, BakePlan], selection: set[int]) -> Job[SceneBake]:
+    soup = yield from portion(reading, 0.0, 0.03)
+    level = yield from portion(prepare_level(soup), 0.03, 0.08)
+    all_baked, warnings = yield from portion(bake_agents(level, plans), 0.08, 0.96)
+    results = {}
+    for key, baked in all_baked.items():
+        data = yield from portion(store.packed(baked.tiles), 0.96, 0.98)
+        joined = yield from portion(joining.prepared(baked.navmesh, baked.warnings, {}), 0.98, 1.0)
+        results[key] = (baked, data, joined)
+    return SceneBake(level, results, warnings, selection)
+
+
+def store_bake(context: bpy.types.Context, done: SceneBake) -> None:
+    scene, ground = context.scene, context.scene.navtools_ground
+    if done.selection:
+        ground.selection.clear()
+        for obj in scene.objects:
+            if obj.session_uid in done.selection:
+                ground.selection.add().object = obj
+    jobs.cancel(live.JOB)
+    state = state_of(scene)
+    state.level, state.edits, state.edits_during_bake = done.level, state.edits_during_bake, Edits()
+    state.level_revision += 1
+    present = {profile.key for profile in agent_profiles(scene)}
+    for key, (baked, data, joined) in done.results.items():
+        if key in present:
+            obj = store.navmesh_object(scene, key, baked.plan.settings.agent.name)
+            store.save_bake(obj, baked.plan.settings, data)
+            held = SceneNavmesh(obj.session_uid, obj.name, store.stored_recipe(obj), baked.tiles)
+            held.joined_for = (held.revision, *baked.plan.finish)
+            live.adopt(context, key, held, joined)
+
+
+def store_model(context: bpy.types.Context, key: int, navmesh: NavMesh) -> None:
+    """Make a converted or imported navmesh the agent's own."""
+    plan = read_plans(context)[key]
+    finished, warnings = drain(finish_modelled(navmesh, plan))
+    joined = drain(joining.prepared(finished, warnings, {}))
+    obj = store.navmesh_object(context.scene, key, plan.settings.agent.name)
+    store.save_model(obj, navmesh)
+    held = SceneNavmesh(obj.session_uid, obj.name, store.stored_recipe(obj), model=navmesh)
+    held.joined_for = (held.revision, *plan.finish)
+    live.adopt(context, key, held, joined)
+
+
+def handmade_keys(scene: bpy.types.Scene) -> list[int]:
+    """The agents whose navmesh was modelled or edited by hand, which a bake could not bring back."""
+    objects = store.navmesh_objects(scene).items()
+    return [key for key, obj in objects if obj.navtools_navmesh.modelled or store.is_edited(obj)]

@@ -1,0 +1,81 @@
+"""From what a navmesh object stores to a navmesh that can be queried and drawn."""
+
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ...core.derived import content_hash
+from ...core.jobs import Job, Progress
+from ...ground.bake.join import join_tiles
+from ...ground.bake.tile import Tile
+from ...ground.convert import convert
+from ...ground.navmesh import NavMesh
+from ...ground.query import NavQuery
+from ..reading import read_soup
+from . import store
+from .bake_plan import BakePlan, finish_baked, finish_modelled
+from .picture import Picture, picture_of
+from .state import SceneNavmesh, Tiles
+
+
+@dataclass(frozen=True, eq=False)
+class Joined:
+    query: NavQuery
+    picture: Picture
+    warnings: list[str]
+
+
+def load(obj: bpy.types.Object, held: SceneNavmesh) -> Job[None]:
+    """Copy what the object stores now; the job unpacks it."""
+    if obj.navtools_navmesh.modelled:
+        held.model = store.load_model(obj)
+    held.recipe = store.stored_recipe(obj)
+    return _unpack(store.stored_tiles(obj), held)
+
+
+def _unpack(stored: list[bytes], held: SceneNavmesh) -> Job[None]:
+    for number, data in enumerate(stored):
+        yield Progress(number / len(stored), "Loading tiles")
+        tile = Tile.from_bytes(data)
+        held.tiles[tile.key] = tile
+
+
+def read_hand_edit(context: bpy.types.Context, obj: bpy.types.Object) -> NavMesh:
+    """The object's mesh as a navmesh, with its neighbours worked out again."""
+    soup = read_soup(context, [obj], tagged=False)
+    mesh = obj.data
+    painted = mesh.attributes.get(store.AREA_ATTRIBUTE)
+    if painted and len(painted.data) and len(mesh.loop_triangles) == len(soup):
+        by_face, faces = np.empty(len(mesh.polygons), np.int32), np.empty(len(soup), np.int32)
+        painted.data.foreach_get("value", by_face)
+        mesh.loop_triangle_polygons.foreach_get("value", faces)
+        soup = replace(soup, areas=by_face[faces].astype(np.uint8))
+    return convert(soup).navmesh
+
+
+def whole_navmesh(held: SceneNavmesh, plan: BakePlan, carved: bool = True) -> Job[tuple[NavMesh, list[str]]]:
+    if held.edited is not None:
+        if held.model is None:
+            return (yield from finish_baked(replace(held.edited, agent=plan.settings.agent), plan))
+        edited = replace(held.edited, agent=held.model.agent, area_types=held.model.area_types)
+        return (yield from finish_modelled(edited, replace(plan, links=held.model.links + plan.links)))
+    if held.model is not None:
+        return (yield from finish_modelled(held.model, plan))
+    tiles: Tiles = held.tiles | held.carved if carved else dict(held.tiles)
+    navmesh = yield from join_tiles(tiles, store.with_recipe(plan.settings, held.recipe), plan.markup)
+    return (yield from finish_baked(navmesh, plan))
+
+
+def prepared(navmesh: NavMesh, warnings: list[str], before: Picture) -> Job[Joined]:
+    query = NavQuery(navmesh)
+    yield Progress(1.0, "Finding islands")
+    labels = query.islands.labels
+    yield Progress(1.0, "Drawing")
+    return Joined(query, (yield from picture_of(navmesh, labels, before)), warnings)
+
+
+def mesh_stamp(held: SceneNavmesh) -> str:
+    """Names the joined navmesh by its inputs, across undo and reload."""
+    hashes = sorted((key, tile.input_hash) for key, tile in (held.tiles | held.carved).items())
+    return content_hash(hashes, held.joined_for[1:])

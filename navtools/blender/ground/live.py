@@ -1,0 +1,298 @@
+"""Keeps a scene's navmeshes in step with it: one background job loads, compares, rebuilds and joins."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TypeVar
+
+import bpy
+
+from ...core.errors import NavError
+from ...core.jobs import Job, Progress, drain
+from ...ground.agent import Agent
+from ...ground.bake.level import prepare_level
+from ...ground.bake.settings import BakeSettings
+from .. import events, jobs
+from ..reading import read_soup_job
+from . import joining, rebuilding, store
+from .bake_plan import PLAN_KINDS, BakePlan, level_objects, read_plans
+from .settings import agent_profiles, on_settings, on_source
+from .state import Edits, GroundState, SceneNavmesh, kept_pictures, on_navmesh, state_of
+
+T = TypeVar("T")
+
+JOB = "navmesh refresh"
+CHECK_DELAY = 0.25  # seconds: only to say "out of date", there is no need to keep up with a drag
+LARGE_MESH = 50_000  # triangles: from here the object's mesh waits for a pause in the editing
+
+
+class _Overtaken(Exception):
+    """The scene has changed under a pass, which begins again."""
+
+
+def request(scene: bpy.types.Scene, delay: float = 0.0) -> None:
+    """Have the navmeshes looked at again, in the background."""
+    state_of(scene).dirty = True
+    if not jobs.running(JOB) and scene == bpy.context.scene and scene.navtools.collection is not None:
+        jobs.start(JOB, _refresh(scene.session_uid), delay=delay)
+
+
+def wake(scene: bpy.types.Scene) -> None:
+    """For drawing code: catch up with what happened while another scene, or none, was shown."""
+    if state_of(scene).dirty:
+        request(scene)
+
+
+def catch_up(context: bpy.types.Context) -> GroundState:
+    """Finish the refresh now, for whoever needs the navmeshes as they stand."""
+    context.view_layer.update()
+    jobs.cancel(JOB)
+    state = state_of(context.scene)
+    drain(_refresh(context.scene.session_uid))
+    return state
+
+
+def adopt(context: bpy.types.Context, key: int, held: SceneNavmesh, joined: joining.Joined) -> None:
+    """Make a navmesh that an operator has just stored the current one."""
+    scene = context.scene
+    jobs.cancel(JOB)
+    state = state_of(scene)
+    state.navmeshes[key] = held
+    _publish(scene, key, held, joined)
+    _write_mesh(scene, key)
+    store.sync_display(scene)
+    store.show_only_active(scene)
+    state.check_objects = True
+    request(scene)
+
+
+@events.on_change
+def _changed(scene: bpy.types.Scene, changes: events.Changes) -> None:
+    state = state_of(scene)
+    state.note_edits(changes.level, changes.everything)
+    state.check_objects |= changes.everything or store.KIND in changes.kinds
+    if changes.kinds & (PLAN_KINDS | {store.KIND}):
+        request(scene)
+    elif changes.level or changes.everything:
+        request(scene, 0.0 if scene.navtools_ground.auto_rebake else CHECK_DELAY)
+
+
+@on_source
+def _read_again(scene: bpy.types.Scene) -> None:
+    state_of(scene).note_edits(everything=True)
+    request(scene)
+
+
+on_settings(request)
+events.on_resume(request)
+
+
+def _refresh(scene_uid: int) -> Job[None]:
+    if bpy.context.scene.session_uid != scene_uid:
+        return
+    state = state_of(bpy.context.scene)
+    while state.dirty:
+        state.dirty = False
+        try:
+            with closing(_one_pass(state)) as work:
+                for progress in work:
+                    yield progress
+                    if bpy.context.scene.session_uid != scene_uid:
+                        state.dirty = True
+                        return
+        except _Overtaken:
+            pass
+        except GeneratorExit:
+            state.dirty = True
+            raise
+
+
+def _one_pass(state: GroundState) -> Job[None]:
+    """It reads `bpy.context` afresh after every yield."""
+    yield from _find_navmeshes(state)
+    state.problem = ""
+    if not state.navmeshes:
+        state.level = None
+        return
+    plans: dict[int, BakePlan] = {}
+    with _noting_problem(state):
+        plans = read_plans(bpy.context)
+    for key, held in state.navmeshes.items():
+        if held.query is None:  # show what is stored before checking it
+            yield from _join(state, key, plans)
+    baked = {key: held for key, held in state.navmeshes.items() if held.is_baked and key in plans}
+    with _noting_problem(state):
+        if baked:
+            yield from _follow_level(state)
+        for key, held in baked.items():
+            yield from _follow_tiles(state, key, held, plans[key])
+    for key in state.navmeshes:
+        yield from _join(state, key, plans)
+
+
+@contextmanager
+def _noting_problem(owner: GroundState | SceneNavmesh) -> Iterator[None]:
+    try:
+        yield
+    except NavError as error:
+        owner.problem = str(error)
+
+
+def _find_navmeshes(state: GroundState) -> Job[None]:
+    """Load the navmesh objects that are new, forget those that are gone, and look for hand edits."""
+    if not state.check_objects:
+        return
+    state.check_objects, finished = False, False
+    try:
+        keys = set(store.navmesh_objects(bpy.context.scene))
+        for key in set(state.navmeshes) - keys:
+            del state.navmeshes[key]
+            on_navmesh.send(bpy.context.scene, key)
+        for key in sorted(keys):
+            yield from _look_at_object(state, key)
+        finished = True
+    finally:
+        state.check_objects |= not finished
+
+
+def _look_at_object(state: GroundState, key: int) -> Job[None]:
+    obj = store.navmesh_objects(bpy.context.scene).get(key)
+    if obj is None:
+        return
+    held, unpacking = state.navmeshes.get(key), None
+    if held is None or held.object_uid != obj.session_uid:
+        held = SceneNavmesh(obj.session_uid, obj.name, picture=kept_pictures.get(obj.session_uid, {}))
+    held.object_name = obj.name
+    with _noting_problem(held):
+        if held is not state.navmeshes.get(key):
+            unpacking = joining.load(obj, held)
+        edited = store.is_edited(obj)
+        if edited or held.edited is not None:
+            held.problem, held.revision = "", held.revision + 1
+            held.edited = joining.read_hand_edit(bpy.context, obj) if edited else None
+    del obj
+    with _noting_problem(held):
+        yield from unpacking or ()
+    state.navmeshes[key] = held
+
+
+def _follow_level(state: GroundState) -> Job[None]:
+    context = bpy.context
+    names, everything = state.edits.names, state.edits.everything or state.level is None
+    if not (names or everything):
+        return
+    state.edits = Edits()
+    try:
+        objects = level_objects(context)
+        if not everything:
+            objects = [
+                obj
+                for obj in (context.scene.objects if objects is None else objects)
+                if obj.name_full in names
+            ]
+        reading = read_soup_job(context, objects)
+        del objects
+        soup = yield from reading
+        level = None if everything else state.level
+        state.level = yield from (level.replacing(names, soup) if level else prepare_level(soup))
+        state.level_revision += 1
+    except BaseException:
+        state.edits.add(names, everything)
+        raise
+
+
+def _follow_tiles(state: GroundState, key: int, held: SceneNavmesh, plan: BakePlan) -> Job[None]:
+    assert state.level is not None
+    rebake = bpy.context.scene.navtools_ground.auto_rebake
+    yield from rebuilding.compare(held, state.level, state.level_revision, plan)
+    pieces = rebuilding.to_rebuild(held, rebake)
+    total = held.waiting = len(pieces)
+    while pieces:
+        with closing(rebuilding.rebuild_some(held, state.level, plan, pieces)) as work:
+            for _ in work:
+                yield Progress(1 - len(pieces) / total, "Rebuilding tiles")
+        pieces = [each for each in pieces if each not in held.failed and not held.rebuilt.is_fresh(each)]
+        held.waiting = len(pieces)
+        events.redraw()
+        if state.dirty:
+            raise _Overtaken
+    yield from _store_rebuilt(state, key, held, plan.settings, rebake)
+
+
+def _store_rebuilt(
+    state: GroundState, key: int, held: SceneNavmesh, settings: BakeSettings, rebake: bool
+) -> Job[None]:
+    """In one step, so that the stored tiles always fit one another."""
+    tiles = rebuilding.finished_pieces(held, carved=False) if rebake else {}
+    gone = [each for each in held.tiles if rebake and (each, False) not in held.wanted]
+    recipe = store.tile_recipe(settings)
+    if recipe != held.recipe and held.failed:  # the last good tile would not fit its new neighbours
+        tiles, gone = {}, []
+    if tiles or gone:
+        data = yield from store.packed(tiles)
+        obj = store.navmesh_objects(bpy.context.scene).get(key)
+        if state.dirty or obj is None:
+            raise _Overtaken
+        store.save_tiles(obj, settings, data, gone)
+        held.tiles = {each: tile for each, tile in held.tiles.items() if each not in gone} | tiles
+        held.recipe, held.problem, held.revision = recipe, "", held.revision + 1
+    rebuilding.note_stale(held)
+    carved = held.carved | rebuilding.finished_pieces(held, carved=True)
+    carved = {
+        each: tile for each, tile in carved.items() if (each, True) in held.wanted and each not in held.stale
+    }
+    if carved != held.carved:
+        held.carved, held.revision = carved, held.revision + 1
+    held.forget_rebuilt()
+
+
+def plan_for(scene: bpy.types.Scene, key: int, held: SceneNavmesh, plans: dict[int, BakePlan]) -> BakePlan:
+    """While the scene's settings cannot be read, what is stored is still shown and exported."""
+    if key in plans:
+        return plans[key]
+    name = next((each.name for each in agent_profiles(scene) if each.key == key), held.object_name)
+    return BakePlan(store.with_recipe(BakeSettings(Agent(name)), held.recipe))
+
+
+def _join(state: GroundState, key: int, plans: dict[int, BakePlan]) -> Job[None]:
+    held = state.navmeshes[key]
+    plan = plan_for(bpy.context.scene, key, held, plans)
+    inputs = (held.revision, *plan.finish)
+    if inputs == held.joined_for:
+        return
+    with _noting_problem(held):
+        eager = held.query is not None  # the first join is not given up for an edit
+        navmesh, warnings = yield from _unless_overtaken(state, joining.whole_navmesh(held, plan), eager)
+        joined = yield from _unless_overtaken(state, joining.prepared(navmesh, warnings, held.picture), eager)
+        held.joined_for = inputs
+        scene = bpy.context.scene
+        _publish(scene, key, held, joined)
+        delay = 0.5 if len(navmesh.triangles) > LARGE_MESH else 0.0
+        jobs.start(("navmesh mesh", key), _write_mesh_later(scene.session_uid, key), delay=delay)
+
+
+def _unless_overtaken(state: GroundState, job: Job[T], eager: bool) -> Job[T]:
+    with closing(job):
+        while not (eager and state.dirty):
+            try:
+                progress = next(job)
+            except StopIteration as finished:
+                return finished.value
+            yield progress
+    raise _Overtaken
+
+
+def _publish(scene: bpy.types.Scene, key: int, held: SceneNavmesh, joined: joining.Joined) -> None:
+    held.query, held.picture, held.warnings = joined.query, joined.picture, joined.warnings
+    on_navmesh.send(scene, key)
+
+
+def _write_mesh_later(scene_uid: int, key: int) -> Job[None]:
+    yield Progress(1.0, "Writing the mesh")
+    if bpy.context.scene.session_uid == scene_uid:
+        _write_mesh(bpy.context.scene, key)
+
+
+def _write_mesh(scene: bpy.types.Scene, key: int) -> None:
+    held, obj = state_of(scene).navmeshes.get(key), store.navmesh_objects(scene).get(key)
+    if held and obj and held.query and held.joined_for and not store.is_edited(obj):
+        store.show(scene, obj, held.query.navmesh, joining.mesh_stamp(held))

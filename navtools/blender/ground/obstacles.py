@@ -1,0 +1,37 @@
+"""Obstacles carve the navmesh while they are there, and stay out of exports unless they are frozen."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from ...geometry.prism import Prism
+from ..nav_objects import nav_objects
+from ..prisms import object_points, prism_around
+from ..units import switch
+from .settings import settings_edited
+
+KIND = "obstacle"
+
+
+class NavtoolsObstacle(bpy.types.PropertyGroup):
+    frozen: switch(
+        "Keep in Exports",
+        "Bake this obstacle into the exported navmesh, where it stands now",
+        update=settings_edited,
+    )
+
+
+def read_obstacles(context: bpy.types.Context) -> tuple[tuple[Prism, ...], tuple[Prism, ...]]:
+    """The frozen ones and the others."""
+    shapes: dict[bool, list[Prism]] = {True: [], False: []}
+    for obj in nav_objects(context.scene, KIND):
+        if obj.name in context.view_layer.objects and (shape := prism_around(object_points(context, obj))):
+            shapes[obj.navtools_obstacle.frozen].append(shape)
+    return tuple(shapes[True]), tuple(shapes[False])
+
+
+def register() -> None:
+    bpy.types.Object.navtools_obstacle = PointerProperty(type=NavtoolsObstacle)
+
+
+def unregister() -> None:
+    del bpy.types.Object.navtools_obstacle

@@ -1,0 +1,157 @@
+"""The path between two markers, found again in the background whenever they or the navmesh change."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import PointerProperty
+
+from ...core.jobs import Job, drain
+from ...ground.query import NavQuery
+from ...ground.results import Path
+from .. import events, jobs
+from ..nav_objects import is_alive, new_nav_object
+from ..picking import Pointer
+from ..units import metres_per_unit, place, switch, world_position
+from . import live
+from .picture import first_hit
+from .settings import height_range, on_display
+from .state import active_navmesh, on_navmesh
+
+KIND = "path_end"
+ENDS = ("start", "goal")
+JOB = "path preview"
+QUICK_FROM = 5_000  # triangles: on a larger navmesh, a rough path is shown first
+
+
+def _edited(_owner: Any, context: bpy.types.Context) -> None:
+    request(context.scene)
+
+
+class NavtoolsPath(bpy.types.PropertyGroup):
+    start: PointerProperty(
+        name="Start", description="Where the path begins", type=bpy.types.Object, update=_edited
+    )
+    goal: PointerProperty(
+        name="Goal", description="Where the path leads", type=bpy.types.Object, update=_edited
+    )
+    show_corridor: switch("Corridor", "Fill the triangles that the path crosses")
+    show_centres: switch(
+        "Raw Route", "Draw the route through the triangles' centres, before it is pulled tight"
+    )
+    show_astar: switch(
+        "Plain A*", "Also draw the path of A* over triangles, which is what most games take", update=_edited
+    )
+
+
+@dataclass(eq=False)
+class Preview:
+    query: NavQuery
+    ends: list[tuple[float, ...]]
+    paths: dict[str, Path] = field(default_factory=dict)  # by method
+
+    @property
+    def best(self) -> Path:
+        return next(self.paths[method] for method in ("shortest", "astar", "quick") if method in self.paths)
+
+
+_previews: dict[int, Preview] = {}
+
+
+def markers(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+    """The ends that are placed."""
+    return {end: obj for end in ENDS if is_alive(scene, obj := getattr(scene.navtools_path, end))}
+
+
+def set_marker(scene: bpy.types.Scene, end: str, position: Any) -> None:
+    marker = markers(scene).get(end)
+    if marker is None or marker.navtools.kind != KIND:  # the designer's own objects are not ours to move
+        marker = new_nav_object(scene, KIND, f"Path {end.title()}")
+        marker.empty_display_type, marker.empty_display_size = "SINGLE_ARROW", 1.8 / metres_per_unit(scene)
+        setattr(scene.navtools_path, end, marker)
+    place(scene, marker, position)
+    request(scene)
+
+
+def point_under(context: bpy.types.Context, pointer: Pointer) -> np.ndarray | None:
+    """On the navmesh if it can be seen there; otherwise on the level, unless one storey is isolated."""
+    held, heights = active_navmesh(context.scene), height_range(context.scene)
+    on_navmesh = first_hit(held.picture, pointer.origin, pointer.direction, heights) if held else None
+    hit = None if heights else pointer.on_level(context)
+    if hit is None or on_navmesh is None:
+        return hit.position if hit else on_navmesh
+    in_front = (on_navmesh - hit.position) @ pointer.direction > 1.0 and hit.normal @ pointer.direction < 0
+    return hit.position if in_front else on_navmesh
+
+
+def preview_of(scene: bpy.types.Scene) -> Preview | None:
+    """The last path found; it stays until the next has an answer."""
+    return _previews.get(scene.session_uid)
+
+
+def find_now(context: bpy.types.Context) -> Preview | None:
+    live.catch_up(context)
+    jobs.cancel(JOB)
+    drain(_find(context.scene.session_uid))
+    return preview_of(context.scene)
+
+
+@on_display
+def request(scene: bpy.types.Scene) -> None:
+    if scene == bpy.context.scene:
+        jobs.start(JOB, _find(scene.session_uid))
+
+
+@on_navmesh
+def _navmesh_changed(scene: bpy.types.Scene, _key: int) -> None:
+    request(scene)
+
+
+@events.on_change
+def _changed(scene: bpy.types.Scene, changes: events.Changes) -> None:
+    preview = preview_of(scene)
+    if (preview.ends if preview else []) != _ends(scene):
+        request(scene)
+
+
+@events.on_reset
+def _forget() -> None:
+    _previews.clear()
+
+
+def _ends(scene: bpy.types.Scene) -> list[tuple[float, ...]]:
+    ends = [tuple(world_position(scene, marker).tolist()) for marker in markers(scene).values()]
+    return ends if len(ends) == 2 else []
+
+
+def _find(scene_uid: int) -> Job[None]:
+    scene = bpy.context.scene
+    if scene.session_uid != scene_uid:
+        return
+    held, ends, compare = active_navmesh(scene), _ends(scene), scene.navtools_path.show_astar
+    del scene
+    if held is None or held.query is None:
+        _previews.pop(scene_uid, None)
+        return
+    query, preview = held.query, _previews.get(scene_uid)
+    large = len(query.navmesh.triangles) > QUICK_FROM
+    if not ends:
+        _previews.pop(scene_uid, None)
+        yield from query.prepare()  # so that the first click need not wait
+        return
+    if preview is None or preview.query is not query or preview.ends != ends:
+        preview = Preview(query, ends)
+    for method, wanted in (("quick", large), ("shortest", True), ("astar", compare)):
+        if wanted and method not in preview.paths:
+            preview.paths[method] = yield from query.path_job(ends[0], ends[1], method)
+            _previews[scene_uid] = preview
+            events.redraw()
+
+
+def register() -> None:
+    bpy.types.Scene.navtools_path = PointerProperty(type=NavtoolsPath)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.navtools_path

@@ -1,0 +1,84 @@
+"""A sector is a box of the world that bakes and exports alone. Its sides snap to the world's lattice."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.props import PointerProperty
+
+from ...geometry.prism import Prism
+from ...ground.bake.lattice import Lattice
+from ...ground.bake.settings import LARGEST_CELL, SMALLEST_CELL, BakeSettings
+from ..nav_objects import is_alive, new_nav_object
+from ..prisms import object_points
+from ..units import as_typed, metres_per_unit, metres_property, switch
+from .settings import agent_profiles, bake_settings, settings_edited
+
+KIND = "sector"
+
+
+class NavtoolsSector(bpy.types.PropertyGroup):
+    own_cell: switch("Set Cell Size", "Bake this sector at a cell size of its own", update=settings_edited)
+    cell: metres_property(
+        "Cell Size",
+        "The distance between floor samples in this sector, for every agent",
+        0.1,
+        min=SMALLEST_CELL,
+        max=LARGEST_CELL,
+        precision=3,
+        update=settings_edited,
+    )
+
+
+def add_sector(context: bpy.types.Context) -> bpy.types.Object:
+    """A sector round the 3D cursor, which the scene bakes from now on."""
+    scene = context.scene
+    sector = new_nav_object(scene, KIND, "Sector")
+    sector.empty_display_type, sector.lock_rotation = "CUBE", (True, True, True)
+    sector.location, sector.scale = scene.cursor.location, np.full(3, 40 / metres_per_unit(scene))
+    low, high = sector_box(context, sector)
+    sector.location, sector.scale = np.array([low + high, high - low]) / 2 / metres_per_unit(scene)
+    scene.navtools_ground.sector = sector
+    return sector
+
+
+def active_sector(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    sector = scene.navtools_ground.sector
+    return sector if is_alive(scene, sector) else None
+
+
+def with_own_cell(scene: bpy.types.Scene, settings: BakeSettings) -> BakeSettings:
+    """The sector's cell size, on the same tiles as the rest of the world where that size allows."""
+    sector = active_sector(scene)
+    if sector is None or not sector.navtools_sector.own_cell:
+        return settings
+    cell = as_typed(sector.navtools_sector.cell)
+    return replace(
+        settings, cell=cell, tile=settings.tile_size if 16 <= settings.tile_size / cell <= 512 else None
+    )
+
+
+def sector_box(context: bpy.types.Context, sector: bpy.types.Object) -> tuple[np.ndarray, np.ndarray]:
+    """Its low and high corners, snapped in plan to the tiles of the first agent."""
+    lattice = Lattice.of(bake_settings(agent_profiles(context.scene)[0]))
+    points = object_points(context, sector)
+    low, high = points.min(axis=0), points.max(axis=0)
+    first, last = np.round((np.array([low[:2], high[:2]]) - lattice.origin) / lattice.tile_size).astype(int)
+    low[:2], high[:2] = lattice.tile_corner(first), lattice.tile_corner(np.maximum(last, first + 1))
+    return low, high
+
+
+def read_bounds(context: bpy.types.Context) -> tuple[Prism, ...]:
+    sector = active_sector(context.scene)
+    if sector is None:
+        return ()
+    (x0, y0, z0), (x1, y1, z1) = sector_box(context, sector)
+    return (Prism(np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)]), float(z0), float(z1)),)
+
+
+def register() -> None:
+    bpy.types.Object.navtools_sector = PointerProperty(type=NavtoolsSector)
+
+
+def unregister() -> None:
+    del bpy.types.Object.navtools_sector

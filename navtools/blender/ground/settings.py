@@ -1,0 +1,239 @@
+"""`scene.navtools_ground`: the agents, what is baked, and how navmeshes are shown."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ...core.errors import NavError
+from ...ground.agent import Agent
+from ...ground.bake.settings import LARGEST_CELL, SMALLEST_CELL, BakeSettings
+from ..reading import SOURCES
+from ..signals import Signal
+from ..units import as_typed, metres_property, switch
+
+PRESETS = {
+    agent.name: agent
+    for agent in (
+        Agent(),
+        Agent("crouching", 0.3, 1.0, 0.25, 45.0),
+        Agent("critter", 0.15, 0.4, 0.2, 50.0),
+        Agent("ogre", 0.9, 3.0, 0.6, 40.0),
+        Agent("vehicle", 1.2, 2.0, 0.15, 25.0),
+    )
+}
+BODY_FIELDS = ("radius", "height", "max_step", "max_slope")
+
+on_settings = Signal()  # (scene): something that a bake reads was edited
+on_source = Signal()  # (scene): the set of objects to bake was edited
+on_display = Signal()  # (scene)
+
+
+def settings_edited(_owner: Any, context: bpy.types.Context) -> None:
+    on_settings.send(context.scene)
+
+
+def _source_edited(_owner: Any, context: bpy.types.Context) -> None:
+    on_source.send(context.scene)
+
+
+def _display_edited(_owner: Any, context: bpy.types.Context) -> None:
+    on_display.send(context.scene)
+
+
+def _length(name: str, description: str, default: float, **limits: Any) -> Any:
+    return metres_property(name, description, default, update=settings_edited, **limits)
+
+
+class NavtoolsAgent(bpy.types.PropertyGroup):
+    key: IntProperty(description="Ties the agent to its navmesh, whatever their names")
+    name: StringProperty(
+        name="Name", description="The agent's name in exports", default="human", update=settings_edited
+    )
+    radius: _length("Radius", "How far the agent's centre keeps from walls and ledges", 0.3, max=100, step=1)
+    height: _length("Height", "The headroom that the agent needs", 1.8, min=0.01, max=500)
+    max_step: _length("Max Step", "The highest step that the agent walks up or down", 0.35, max=500, step=1)
+    max_slope: FloatProperty(
+        name="Max Slope (°)",
+        description="The steepest ground that the agent walks on, in degrees",
+        default=45,
+        min=0,
+        max=89.9,
+        precision=1,
+        step=100,
+        options=set(),
+        update=settings_edited,
+    )
+    own_cell: switch(
+        "Set Cell Size", "Choose the cell size, instead of a third of the radius", update=settings_edited
+    )
+    cell: _length(
+        "Cell Size",
+        "The distance between floor samples. Smaller finds finer detail and takes longer",
+        0.1,
+        min=SMALLEST_CELL,
+        max=LARGEST_CELL,
+        precision=3,
+        step=1,
+    )
+    min_island: FloatProperty(
+        name="Min Island (m²)",
+        description="Islands smaller than this are dropped, in square metres",
+        default=0.5,
+        min=0,
+        options=set(),
+        update=settings_edited,
+    )
+
+
+class NavtoolsObjectReference(bpy.types.PropertyGroup):
+    object: PointerProperty(type=bpy.types.Object)
+
+
+class NavtoolsGround(bpy.types.PropertyGroup):
+    # A panel may not write while it draws, so a scene needs an agent before anything has been added.
+    first_agent: PointerProperty(type=NavtoolsAgent, description="The only agent, while `agents` is empty")
+    agents: CollectionProperty(type=NavtoolsAgent)
+    active_agent: IntProperty(
+        name="Agent", description="The agent that is shown and edited", options=set(), update=_display_edited
+    )
+    agents_from: PointerProperty(
+        name="Share From",
+        description="Use the agents of another scene, such as one linked from the world's main file",
+        type=bpy.types.Scene,
+        poll=lambda self, scene: scene != self.id_data,
+        update=settings_edited,
+    )
+    source: EnumProperty(
+        name="Source", description="What is baked", items=SOURCES, options=set(), update=_source_edited
+    )
+    collection: PointerProperty(
+        name="Collection",
+        description="The collection to bake",
+        type=bpy.types.Collection,
+        update=_source_edited,
+    )
+    selection: CollectionProperty(type=NavtoolsObjectReference, description="What was selected at the bake")
+    sector: PointerProperty(
+        name="Sector",
+        description="Bake and export only this box of the world",
+        type=bpy.types.Object,
+        poll=lambda _self, obj: obj.navtools.kind == "sector",
+        update=settings_edited,
+    )
+    auto_rebake: switch(
+        "Auto Rebake", "Rebuild the tiles that an edit reaches, as you work", update=settings_edited
+    )
+    colour_by: EnumProperty(
+        name="Colour",
+        description="What the surface's colour shows",
+        items=[
+            ("ISLAND", "Islands", "Pieces that are not joined differ in colour; the largest is blue", 0),
+            ("AREA", "Areas", "Each area type has its own colour", 1),
+            ("AGENT", "Agent", "One colour for each agent, to compare them", 2),
+        ],
+        options=set(),
+    )
+    opacity: FloatProperty(
+        name="Opacity",
+        description="How much the surface covers the floor",
+        default=0.55,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+    )
+    show_outline: switch("Outline", "Draw the edges where the navmesh ends", True)
+    show_edges: switch("Triangles", "Draw every triangle's edges", True, update=_display_edited)
+    show_neighbours: switch("Neighbour Links", "Draw a line between triangles that share an edge")
+    use_range: switch(
+        "One Storey",
+        "Show and click only the navmesh between two heights, even through the floors above",
+        update=_display_edited,
+    )
+    range_low: metres_property("From", "The lowest height that is shown", -0.5, min=-1e7, step=25)
+    range_high: metres_property("To", "The greatest height that is shown", 2.0, min=-1e7, step=25)
+
+
+def agent_profiles(scene: bpy.types.Scene) -> list[Any]:
+    """The scene's agents, or those that it shares; never none."""
+    ground = (scene.navtools_ground.agents_from or scene).navtools_ground
+    return list(ground.agents) or [ground.first_agent]
+
+
+def active_profile(scene: bpy.types.Scene) -> Any:
+    profiles = agent_profiles(scene)
+    return profiles[min(max(scene.navtools_ground.active_agent, 0), len(profiles) - 1)]
+
+
+def add_profile(scene: bpy.types.Scene, agent: Agent) -> Any:
+    ground = scene.navtools_ground
+    if not ground.agents:
+        _copy_group(ground.first_agent, ground.agents.add())
+    taken = {profile.name for profile in ground.agents}
+    names = (f"{agent.name} {number}" if number > 1 else agent.name for number in range(1, len(taken) + 2))
+    key = max(profile.key for profile in ground.agents) + 1
+    profile = ground.agents.add()
+    profile.key, profile.name = key, next(name for name in names if name not in taken)
+    set_body(profile, agent)
+    return profile
+
+
+def set_body(profile: Any, agent: Agent) -> None:
+    for name in BODY_FIELDS:
+        setattr(profile, name, getattr(agent, name))
+
+
+def bake_settings(profile: Any, **overrides: float | None) -> BakeSettings:
+    """A profile's settings. Overrides that are not None replace the fields of the same name."""
+    values = {name: as_typed(getattr(profile, name)) for name in (*BODY_FIELDS, "min_island")}
+    values |= {"cell": as_typed(profile.cell)} if profile.own_cell else {}
+    values |= {name: value for name, value in overrides.items() if value is not None}
+    agent = Agent(profile.name, **{name: values[name] for name in BODY_FIELDS})  # type: ignore[arg-type]
+    return BakeSettings(agent, values.get("cell"), values["min_island"])
+
+
+def check_profiles(scene: bpy.types.Scene) -> None:
+    shared = scene.navtools_ground.agents_from
+    if shared and shared.is_missing:
+        raise NavError(
+            f"The agents are shared from {shared.library.filepath}, which is missing. "
+            "Restore that file, or clear Share From."
+        )
+    names = [profile.name for profile in agent_profiles(scene)]
+    for name in names:
+        if not name.strip() or names.count(name) > 1:
+            raise NavError(f"Every agent needs a name of its own, and '{name}' is not. Rename it.")
+
+
+def height_range(scene: bpy.types.Scene) -> tuple[float, float] | None:
+    ground = scene.navtools_ground
+    low, high = sorted((ground.range_low, ground.range_high))
+    return (low, high) if ground.use_range else None
+
+
+def _copy_group(source: Any, target: Any) -> None:
+    for field in source.bl_rna.properties:
+        value = getattr(source, field.identifier)
+        if field.type == "COLLECTION":
+            for item in value:
+                _copy_group(item, getattr(target, field.identifier).add())
+        elif not field.is_readonly:
+            setattr(target, field.identifier, value)
+        elif field.is_runtime and field.type == "POINTER":
+            _copy_group(value, getattr(target, field.identifier))
+
+
+def register() -> None:
+    bpy.types.Scene.navtools_ground = PointerProperty(type=NavtoolsGround)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.navtools_ground

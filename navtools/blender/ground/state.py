@@ -1,0 +1,116 @@
+"""What is kept in memory for a scene's navmeshes. It holds no scene references, and undo drops it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import bpy
+
+from ...core.derived import Ledger
+from ...ground.bake.level import Level
+from ...ground.bake.pipeline import GroundCache
+from ...ground.bake.tile import Tile, TileKey
+from ...ground.navmesh import NavMesh
+from ...ground.query import NavQuery
+from .. import events
+from ..signals import Signal
+from .picture import Picture
+from .settings import active_profile
+
+Tiles = dict[TileKey, Tile]
+Piece = tuple[TileKey, bool]  # a tile, and whether it is the version that obstacles have carved
+
+on_navmesh = Signal()  # (scene, agent key): that agent's navmesh is new, or gone
+
+
+@dataclass(eq=False)
+class SceneNavmesh:
+    """One agent's navmesh, from what is stored to what is drawn."""
+
+    object_uid: int
+    object_name: str
+
+    # What it is made of: tiles, or a model, or the object's mesh once that has been edited by hand.
+    recipe: tuple[float, ...] = ()
+    tiles: Tiles = field(default_factory=dict)
+    carved: Tiles = field(default_factory=dict)
+    floors: GroundCache = field(default_factory=dict)  # as sampled, under obstacles
+    model: NavMesh | None = None
+    edited: NavMesh | None = None
+    revision: int = 0  # counts changes to the above
+
+    # How far behind the scene it is.
+    wanted: dict[Piece, int] = field(default_factory=dict)  # the input hash that each piece should have
+    wanted_for: tuple[object, ...] = ()
+    stale: frozenset[TileKey] = frozenset()
+    waiting: int = 0
+    failed: dict[Piece, tuple[int, str]] = field(default_factory=dict)  # the input hash, and the reason
+    rebuilt: Ledger[Piece, Tile] = field(init=False)  # finished, and waiting for the rest of their edit
+    problem: str = ""
+
+    # The joined result, obstacles included.
+    query: NavQuery | None = None
+    joined_for: tuple[object, ...] = ()
+    picture: Picture = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.forget_rebuilt()
+
+    def forget_rebuilt(self) -> None:
+        self.rebuilt = Ledger("navmesh tile", lambda piece: self.wanted.get(piece))
+
+    @property
+    def is_baked(self) -> bool:
+        return self.model is None and self.edited is None
+
+
+@dataclass
+class Edits:
+    names: set[str] = field(default_factory=set)
+    everything: bool = False
+
+    def add(self, names: Iterable[str], everything: bool) -> None:
+        self.names.update(names)
+        self.everything |= everything
+
+
+@dataclass(eq=False)
+class GroundState:
+    navmeshes: dict[int, SceneNavmesh] = field(default_factory=dict)  # by agent key
+    level: Level | None = None
+    level_revision: int = 0
+    edits: Edits = field(default_factory=lambda: Edits(everything=True))  # since `level` was read
+    edits_during_bake: Edits = field(default_factory=Edits)
+    check_objects: bool = True  # a navmesh object may have come, gone or been edited
+    dirty: bool = True  # something has happened since the last refresh began
+    problem: str = ""  # why the scene cannot be compared with the navmeshes
+
+    def note_edits(self, names: Iterable[str] = (), everything: bool = False) -> None:
+        self.edits.add(names, everything)
+        self.edits_during_bake.add(names, everything)
+
+
+_states: dict[int, GroundState] = {}
+# Pictures outlive an undo until they are replaced, so that the overlay does not blink.
+kept_pictures: dict[int, Picture] = {}
+
+
+def state_of(scene: bpy.types.Scene) -> GroundState:
+    if scene.session_uid not in _states:
+        _states[scene.session_uid] = GroundState()
+    return _states[scene.session_uid]
+
+
+def active_navmesh(scene: bpy.types.Scene) -> SceneNavmesh | None:
+    return state_of(scene).navmeshes.get(active_profile(scene).key)
+
+
+@events.on_reset
+def _forget() -> None:
+    pictures = {
+        each.object_uid: each.picture for state in _states.values() for each in state.navmeshes.values()
+    }
+    if _states:
+        kept_pictures.clear()
+        kept_pictures.update(pictures)
+    _states.clear()

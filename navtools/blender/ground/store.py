@@ -1,0 +1,190 @@
+"""A navmesh object and what it stores. The stored bytes are the navmesh; the mesh only shows them.
+
+A baked navmesh is stored as its tiles, and a modelled one (converted or imported) as an asset.
+"""
+
+import json
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty, IntProperty, PointerProperty
+
+from ...core.derived import content_hash
+from ...core.errors import NavError
+from ...core.jobs import Job, Progress
+from ...formats.asset import Asset, asset_from_json, asset_to_json
+from ...ground.bake.settings import BakeSettings
+from ...ground.bake.tile import Tile, TileKey
+from ...ground.navmesh import NavMesh
+from ..nav_objects import fill_mesh, nav_objects, new_nav_object
+from ..units import metres_per_unit
+from .settings import BODY_FIELDS, active_profile, on_display
+
+KIND = "navmesh"
+AREA_ATTRIBUTE = "nav_area"
+
+
+class NavtoolsNavmesh(bpy.types.PropertyGroup):
+    """Its custom properties hold the rest: `tiles` and `made_for`, or `asset`."""
+
+    agent_key: IntProperty()
+    modelled: BoolProperty()
+
+
+def navmesh_objects(scene: bpy.types.Scene) -> dict[int, bpy.types.Object]:
+    """By agent key. Linked navmeshes belong to other sectors, and of copies the first by name counts."""
+    own = [obj for obj in nav_objects(scene, KIND) if obj.type == "MESH" and obj.is_editable]
+    return {obj.navtools_navmesh.agent_key: obj for obj in reversed(own)}
+
+
+def navmesh_object(scene: bpy.types.Scene, agent_key: int, agent_name: str) -> bpy.types.Object:
+    """The agent's navmesh object, made if need be."""
+    obj = navmesh_objects(scene).get(agent_key)
+    if obj is None:
+        name = f"Navmesh {agent_name}"
+        obj = new_nav_object(scene, KIND, name, bpy.data.meshes.new(name))
+        obj.navtools_navmesh.agent_key = agent_key
+        obj.lock_location = obj.lock_rotation = obj.lock_scale = (True, True, True)
+        obj.hide_select = True  # it lies on every floor, and would take the clicks meant for the level
+        obj.display_type = "WIRE"
+    return obj
+
+
+def packed(tiles: Mapping[TileKey, Tile]) -> Job[dict[TileKey, bytes]]:
+    done: dict[TileKey, bytes] = {}
+    for key, tile in tiles.items():
+        yield Progress(len(done) / len(tiles), "Storing tiles")
+        done[key] = tile.to_bytes()
+    return done
+
+
+def save_bake(obj: bpy.types.Object, settings: BakeSettings, tiles: Mapping[TileKey, bytes]) -> None:
+    _cleared(obj, modelled=False)["tiles"] = {}
+    save_tiles(obj, settings, tiles, ())
+
+
+def save_tiles(
+    obj: bpy.types.Object, settings: BakeSettings, tiles: Mapping[TileKey, bytes], gone: Iterable[TileKey]
+) -> None:
+    obj.navtools_navmesh["made_for"] = list(tile_recipe(settings))
+    stored = obj.navtools_navmesh["tiles"]
+    stored.update({_tile_name(key): data for key, data in tiles.items()})
+    for key in gone:
+        stored.pop(_tile_name(key), None)
+
+
+def save_model(obj: bpy.types.Object, navmesh: NavMesh) -> None:
+    text = json.dumps(asset_to_json(Asset(navmeshes=(navmesh,))))
+    _cleared(obj, modelled=True)["asset"] = zlib.compress(text.encode(), 1)
+
+
+def stored_tiles(obj: bpy.types.Object) -> list[bytes]:
+    return list(obj.navtools_navmesh.get("tiles", {}).values())
+
+
+def stored_recipe(obj: bpy.types.Object) -> tuple[float, ...]:
+    return tuple(obj.navtools_navmesh.get("made_for", tile_recipe(BakeSettings())))
+
+
+def load_model(obj: bpy.types.Object) -> NavMesh:
+    try:
+        document = json.loads(zlib.decompress(obj.navtools_navmesh["asset"]))
+    except (KeyError, ValueError, zlib.error) as error:
+        raise NavError(f"The data stored in '{obj.name}' are damaged. Convert or import it again.") from error
+    return asset_from_json(document, f"'{obj.name}'").navmesh()
+
+
+def tile_recipe(settings: BakeSettings) -> tuple[float, ...]:
+    """The settings that shape tiles. Tiles made from different ones cannot be mixed."""
+    return (
+        *(float(getattr(settings.agent, name)) for name in BODY_FIELDS),
+        settings.cell_size,
+        settings.tile_size,
+    )
+
+
+def with_recipe(settings: BakeSettings, recipe: tuple[float, ...]) -> BakeSettings:
+    body: dict[str, Any] = dict(zip(BODY_FIELDS, recipe, strict=False))
+    return replace(settings, agent=replace(settings.agent, **body), cell=recipe[-2], tile=recipe[-1])
+
+
+def show(scene: bpy.types.Scene, obj: bpy.types.Object, navmesh: NavMesh, stamp: str) -> None:
+    """Make the object's mesh this navmesh, unless it is already."""
+    stamp = content_hash(stamp, metres_per_unit(scene))
+    if obj.mode == "EDIT" or obj.data.get("navtools_shows") == stamp:
+        return
+    if obj.data.users > 1:  # a copy that somebody made keeps its shape
+        obj.data = bpy.data.meshes.new(obj.data.name)
+    mesh = obj.data
+    obj.parent = None
+    obj.matrix_basis.identity()
+    fill_mesh(scene, mesh, navmesh.vertices, navmesh.triangles)
+    if navmesh.areas.any():
+        areas = mesh.attributes.new(AREA_ATTRIBUTE, "INT", "FACE")
+        areas.data.foreach_set("value", navmesh.areas.astype(np.int32))
+    mesh["navtools_shows"], mesh["navtools_shape"] = stamp, _shape_hash(obj)
+
+
+def is_edited(obj: bpy.types.Object) -> bool:
+    """Whether somebody has changed the mesh, or moved it, since it was written."""
+    if obj.mode == "EDIT":
+        return True
+    return "navtools_shape" in obj.data and obj.data["navtools_shape"] != _shape_hash(obj)
+
+
+@on_display
+def sync_display(scene: bpy.types.Scene) -> None:
+    """The object's wires cannot be limited to one storey, so the overlay takes over from them there."""
+    ground = scene.navtools_ground
+    for obj in navmesh_objects(scene).values():
+        wanted = "WIRE" if ground.show_edges and not ground.use_range else "BOUNDS"
+        if obj.display_type != wanted:
+            obj.display_type = wanted
+    if ground.get("shown_agent") != active_profile(scene).key:
+        show_only_active(scene)
+
+
+def show_only_active(scene: bpy.types.Scene) -> None:
+    """The others' eyes can be opened again in the Outliner, to compare agents."""
+    active = scene.navtools_ground["shown_agent"] = active_profile(scene).key
+    for key, obj in navmesh_objects(scene).items():
+        for view_layer in scene.view_layers:
+            view_layer.update()
+            if view_layer.objects.get(obj.name) == obj:
+                obj.hide_set(key != active, view_layer=view_layer)
+
+
+def _cleared(obj: bpy.types.Object, modelled: bool) -> Any:
+    record = obj.navtools_navmesh
+    record.modelled = modelled
+    for name in ("tiles", "made_for", "asset"):
+        record.pop(name, None)
+    for name in ("navtools_shows", "navtools_shape"):
+        obj.data.pop(name, None)
+    return record
+
+
+def _tile_name(key: TileKey) -> str:
+    return f"{key[0]},{key[1]}"
+
+
+def _shape_hash(obj: bpy.types.Object) -> str:
+    mesh = obj.data
+    positions, corners = np.empty(3 * len(mesh.vertices), np.float32), np.empty(len(mesh.loops), np.int32)
+    if len(corners):
+        mesh.attributes["position"].data.foreach_get("vector", positions)
+        mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
+    sums = (zlib.crc32(positions.data), zlib.crc32(corners.data)) if len(corners) else ()
+    return content_hash(sums, np.array(obj.matrix_basis) + 0.0, obj.parent is None, len(obj.modifiers))
+
+
+def register() -> None:
+    bpy.types.Object.navtools_navmesh = PointerProperty(type=NavtoolsNavmesh)
+
+
+def unregister() -> None:
+    del bpy.types.Object.navtools_navmesh
