@@ -29,7 +29,7 @@ def render_picture(context: bpy.types.Context, subject: np.ndarray, path: Path) 
 
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     facing = normals @ _TO_VIEW[:, 2] > 0  # dropping back faces opens up ceilings
-    light = 0.52 + 0.33 * (normals[facing] @ _SUN) / np.linalg.norm(normals[facing], axis=1)
+    light = 0.42 + 0.28 * (normals[facing] @ _SUN) / np.linalg.norm(normals[facing], axis=1)
     level = in_pixels(corners[facing])
     front = max(level[..., 2].max(initial=0), (high - centre)[2] / pixel) + 10
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -37,10 +37,10 @@ def render_picture(context: bpy.types.Context, subject: np.ndarray, path: Path) 
     _add(level, np.repeat(np.c_[light, light, light, np.ones(len(light))], 3, axis=0), material)
     for number, drawing in enumerate(each for each in items if isinstance(each, overlay.Drawing)):
         triangles, colours = _as_triangles(drawing, in_pixels(drawing.positions))
+        _add(triangles + np.array((0, 0, 2 if drawing.primitive == "TRIS" else 4)), colours, material)
         if drawing.xray:
             triangles[..., 2] = front + number
-        triangles[..., 2] += 2 if drawing.primitive == "TRIS" else 4
-        _add(triangles, colours, material)
+            _add(triangles, colours * (1, 1, 1, 0.45 if drawing.colour.ndim == 1 else 1), material)
     _render(front + len(items) + 20, path)
 
 

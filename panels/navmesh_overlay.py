@@ -48,7 +48,7 @@ def navmesh_layer(context: bpy.types.Context) -> Iterator[overlay.Item]:
             ground.colour_by,
             ground.opacity,
             ground.show_outline,
-            ground.show_edges and heights is not None,  # otherwise they are the object's own wires
+            ground.show_edges,
             ground.show_neighbours,
             heights,
             number,
@@ -66,7 +66,7 @@ def _block_drawings(block: Block, style: Style) -> Iterator[overlay.Drawing]:
     block, xray = block.within(style.heights), style.heights is not None
     yield overlay.triangles(block.corners + _LIFT, _surface_colours(block, style), xray=xray)
     if style.edges:
-        yield overlay.lines(block.edges()[~block.open_edges] + _LIFT, colour("outline", 0.5), 1, xray=xray)
+        yield overlay.lines(block.inner_edges() + _LIFT, colour("outline", 0.3), 1, xray=xray)
     if style.outline:
         yield overlay.lines(block.edges()[block.open_edges] + _LIFT, colour("outline"), 2, xray=xray)
     if style.neighbours:
@@ -93,14 +93,16 @@ def _behind_drawings(held: SceneNavmesh) -> Iterator[overlay.Drawing]:
 
 
 def _tile_frames(held: SceneNavmesh, keys: Iterable[TileKey]) -> np.ndarray:
+    """A level rectangle round each tile's navmesh, or round the whole tile if it has none."""
     lattice = Lattice.of(store.with_recipe(BakeSettings(), held.recipe))
     lows, highs = [], []
-    for key in keys:
-        heights = held.tiles[key].vertices[:, 2] if key in held.tiles else ()
-        bottom = min(heights, default=0.0) + 0.05
-        lows.append((*lattice.tile_corner(key), bottom))
-        highs.append((*lattice.tile_corner((key[0] + 1, key[1] + 1)), bottom))
-    return overlay.box_edges(np.array(lows), np.array(highs))
+    for x, y in keys:
+        points = held.tiles[x, y].vertices if (x, y) in held.tiles else np.empty((0, 3))
+        if not len(points):
+            points = np.array([(*lattice.tile_corner(key), 0.0) for key in ((x, y), (x + 1, y + 1))])
+        lows.append(points.min(axis=0))
+        highs.append((*points.max(axis=0)[:2], lows[-1][2]))
+    return overlay.box_edges(np.array(lows), np.array(highs)) + _LIFT
 
 
 @overlay.layer

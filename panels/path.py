@@ -22,7 +22,7 @@ def summary(preview: Preview) -> str:
     path = preview.best
     if path.status == Status.NONE:
         return "No path"
-    return f"{path.length:.2f} m" + ("" if path.status == Status.COMPLETE else ", short of the goal")
+    return f"{path.status.title()}: {path.length:.2f} m"
 
 
 class NAVTOOLS_PT_path(NavPanel, bpy.types.Panel):
@@ -52,8 +52,7 @@ def _draw_result(box: bpy.types.UILayout, context: bpy.types.Context, preview: P
     if "shortest" not in preview.paths:
         box.label(text=f"{summary(preview)}, refining…", icon="SORTTIME")
     else:
-        whole = "Complete: " if path.status == Status.COMPLETE else ""
-        box.label(text=whole + summary(preview), icon=_ICONS[path.status])
+        box.label(text=summary(preview), icon=_ICONS[path.status])
     if path.reason:
         message(box, context, path.reason, "BLANK1")
     astar = preview.paths.get("astar")
@@ -76,7 +75,7 @@ def path_layer(context: bpy.types.Context) -> Iterator[overlay.Item]:
         yield from overlay.cached("path", stamp, lambda: _path_drawings(preview, *shown))
     yield from overlay.cached("path ends", ends, lambda: _end_drawings(ends))
     for end, position in ends.items():
-        text = f"Goal: {summary(preview)}" if preview and end == "goal" else end.title()
+        text = summary(preview) if preview and end == "goal" else end.title()
         yield overlay.Label(position, text)
 
 

@@ -1,4 +1,4 @@
-"""The sample's navmesh, and a path from the yard to the roof of the keep."""
+"""The sample's navmesh, and a path through the gate and up to the terrace."""
 
 import bpy
 
@@ -7,5 +7,5 @@ ORDER = 50
 
 def add_to_sample(context: bpy.types.Context) -> None:
     bpy.ops.navtools.bake()
-    bpy.ops.navtools.find_path(start=(-16, -12, 0), goal=(-8, 8, 6.4))
+    bpy.ops.navtools.find_path(start=(-18, -10, 0), goal=(12, 7, 3.2))
     context.scene.navtools_ground.auto_rebake = True

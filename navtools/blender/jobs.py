@@ -99,9 +99,9 @@ def advance(task: Task, seconds: float = SLICE_SECONDS) -> None:
 
 def run_slice() -> bool:
     """Give every background job one slice now, delays aside. Returns whether any is left."""
-    for task in _background():
+    for task in background_tasks():
         advance(task)
-    return bool(_background())
+    return bool(background_tasks())
 
 
 def finish_all() -> None:
@@ -115,17 +115,17 @@ def _retire(task: Task) -> bool:
     return running(task.key) is task and bool(_tasks.pop(task.key))
 
 
-def _background() -> list[Task]:
+def background_tasks() -> list[Task]:
     return [task for task in _tasks.values() if not task.modal]
 
 
 def _tick() -> float | None:
-    due = [task for task in _background() if task.due <= time.perf_counter()]
+    due = [task for task in background_tasks() if task.due <= time.perf_counter()]
     for task in due:
         advance(task, SLICE_SECONDS / len(due))
     if due:
         _redraw_now_and_then(any(running(task.key) is not task for task in due))
-    waits = [task.due - time.perf_counter() for task in _background()]
+    waits = [task.due - time.perf_counter() for task in background_tasks()]
     return min(max(min(waits), _IDLE_SECONDS), 0.02) if waits else None
 
 

@@ -51,6 +51,12 @@ class Block:
         """(T, 3, 2, 3): triangle, edge, end, axis."""
         return np.stack([self.corners, self.corners[:, [1, 2, 0]]], axis=2)
 
+    def inner_edges(self) -> np.ndarray:
+        """(L, 2, 3). Neighbours run along their edge in opposite directions, so this has each once."""
+        edges = self.edges()[~self.open_edges]
+        dx, dy, _ = (edges[:, 1] - edges[:, 0]).T
+        return edges[np.where(dx == 0, dy, dx) > 0]
+
     def neighbour_links(self) -> np.ndarray:
         """(L, 2, 3) half links, from a centre to the middle of a shared edge: they follow the surface."""
         centres = np.broadcast_to(self.corners.mean(axis=1, keepdims=True), self.corners.shape)
