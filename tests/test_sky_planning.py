@@ -143,7 +143,8 @@ def test_a_stretch_sets_the_speed_and_the_motion(ends, expected):
     directed = [section for section in path.sections if section.motion == "dive"]
     assert (directed[0].start, directed[-1].end) == pytest.approx(expected, abs=1)
     track = drain(fly_path(path))
-    assert track.speeds[np.abs(track.points[:, 0] + 100) < 99] == pytest.approx(15, abs=0.8)
+    speeds = track.speeds[np.abs(track.points[:, 0] + 100) < 99]
+    assert speeds.mean() == pytest.approx(15, abs=0.2) and speeds.max() < 16
 
 
 def test_the_ceiling_and_no_fly_volumes_are_kept():

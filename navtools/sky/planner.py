@@ -165,7 +165,9 @@ class _Search:
         while tries < _MOST_ROUTES:
             yield Progress(0.3, "Choosing a route")
             cost = math.inf if "straight" in self._banned else straight
-            route, nearest = yield from self.roads.route(self.goal.position, *self._links, cost, self._banned)
+            route, nearest = yield from self.roads.route(
+                self.goal.position, self._links[0], self._links[1], cost, self._banned
+            )
             if route is None:
                 self._misses += [] if nearest is None else [nearest]
                 break

@@ -241,7 +241,8 @@ class RoadMap:
                 return self._least_weight * math.dist(place(node), target)
             return 0.0 if node == "goal" else 1e12
 
-        found = yield from a_star("start", steps_from, estimate, lambda node: node == "goal")
+        first: Hashable = "start"
+        found = yield from a_star(first, steps_from, estimate, lambda node: node == "goal")
         links = [node for node in found.nodes if isinstance(node, Link)]
         if not found.complete:
             last = found.nodes[-1]

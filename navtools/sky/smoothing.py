@@ -148,7 +148,7 @@ def _corner_bridge(
         # A hairpin needs a wider swing than the roads make, unless slowing down will do.
         if effort.radius * joiner.flyer.planned_turn_rate <= max(joiner.flyer.min_speed, 0) * 1.001:
             spans = [spans[0], spans[4], spans[-1]]
-            pairs = [Pair(*guide.gates(span), span[0] - span[1]) for span in spans]
+            pairs = [Pair(guide.gates([a])[0], guide.gates([b])[0], a - b) for a, b in spans]
             if joined := (yield from joiner.join(pairs, effort)):
                 return Bridge(*spans[joined[0]], joined[1])
     return None
@@ -171,7 +171,7 @@ def _fillet(guide: Guide, spans: np.ndarray, effort: Effort, joiner: Joiner) -> 
         if joiner.allows(Demands(*(values[index] for values in asked)), effort, gates):
             curve = Spline.from_controls(controls[index])
             if joiner.is_clear(curve, effort.margin):
-                return Bridge(*spans[index].tolist(), curve)
+                return Bridge(float(spans[index, 0]), float(spans[index, 1]), curve)
     return None
 
 
