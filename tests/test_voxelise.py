@@ -230,7 +230,7 @@ def test_edits_are_kept_through_a_revoxelise_and_go_when_dropped():
 def test_a_cell_size_that_would_exhaust_memory_is_refused_with_one_that_would_not():
     soup = box((0, 0, 0), (3000, 3000, 300))
     with pytest.raises(NavError, match="GB") as refusal:
-        next(voxelise(soup, Grid(0.01)))
+        drain(voxelise(soup, Grid(0.01)))
     offered = float(re.search(r"cell size of ([\d.]+) m", str(refusal.value))[1])
     assert estimate(Outline.of(soup.corners()), Grid(offered), Region()).fits
     assert not estimate(Outline.of(soup.corners()), Grid(offered / 2), Region()).fits

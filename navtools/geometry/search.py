@@ -10,8 +10,6 @@ from ..core.jobs import Job, Progress
 
 N = TypeVar("N", bound=Hashable)
 
-_NODES_PER_YIELD = 512
-
 
 @dataclass(frozen=True)
 class Route(Generic[N]):
@@ -25,6 +23,7 @@ def a_star(
     steps_from: Callable[[N], Iterable[tuple[N, float]]],
     estimate: Callable[[N], float],
     is_goal: Callable[[N], bool],
+    nodes_per_yield: int = 512,
 ) -> Job[Route[N]]:
     """The cheapest route, if `estimate` never exceeds the cost that remains."""
     costs = {start: 0.0}
@@ -48,7 +47,7 @@ def a_star(
                 pushed -= 1  # among equals the newest goes first, which crosses open ground in a line
                 heapq.heappush(queue, (reached + estimate(neighbour), pushed, reached, neighbour))
         popped += 1
-        if popped % _NODES_PER_YIELD == 0:
+        if popped % nodes_per_yield == 0:
             yield Progress(1 - least_estimate / first_estimate if first_estimate else 0.0, "Searching")
     return Route(_trace_back(parents, nearest), costs[nearest], False)
 

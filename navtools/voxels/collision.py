@@ -45,9 +45,9 @@ def query_box(voxels: Voxels, low: Point, high: Point, most_cells: int = MOST_QU
 
 def cast_ray(voxels: Voxels, start: Point, end: Point, through_unknown: bool = False) -> Contact:
     """The first cell that blocks a segment. It cannot slip between cells that share only an edge."""
-    if not through_unknown:
-        return _sweep(voxels, *voxels.grid.in_cells(np.array([start, end])), np.zeros(3), (0.0, 1.0), False)
     origin, target = voxels.grid.in_cells(np.array([start, end]))
+    if not through_unknown:
+        return _sweep(voxels, origin, target, np.zeros(3), (0.0, 1.0), False)
     enter, leave = _crossing(origin, target - origin, *voxels.extent())
     span = max(enter.max(), 0.0), min(leave.min(), 1.0)
     return _sweep(voxels, origin, target, np.zeros(3), span, True)

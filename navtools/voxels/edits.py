@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from .grid import Coord, Grid, coords_in
 from .store import EMPTY, Chunk, Voxels, compact
 
 Vector = tuple[float, float, float]
+Hashes = TypeVar("Hashes", int, np.ndarray)  # one, or an array of Python integers
 
 _SLACK = 1e-6
 
@@ -83,6 +85,6 @@ def apply_edit(voxels: Voxels, edit: Edit) -> list[Coord]:
     return changed
 
 
-def hash_after(input_hash: int, edit_hash: int) -> int:
+def hash_after(input_hash: Hashes, edit_hash: int) -> Hashes:
     """A chunk's input hash once an edit has reached it. The order of edits matters, here as there."""
     return (input_hash * 0x9E3779B97F4A7C15 + edit_hash) % 2**64

@@ -47,9 +47,14 @@ class ChunkMeshes:
         self.voxels = voxels
         self.is_coarse = is_coarse
         self._ledger: Ledger[Coord, ChunkMesh] = Ledger("chunk mesh", self._version)
+        self._spare: dict[Coord, ChunkMesh] = {}
 
     def _version(self, coord: Coord) -> str:
         return f"generation {self.voxels.generation(coord)}{' (coarse)' if self.is_coarse(coord) else ''}"
+
+    def adopt(self, earlier: "ChunkMeshes") -> None:
+        """Reuse the meshes of an earlier state of these voxels, wherever the cells turn out the same."""
+        self._spare = dict(earlier._ledger.items())
 
     def is_dirty(self, coord: Coord) -> bool:
         return not self._ledger.is_fresh(coord)
@@ -67,7 +72,7 @@ class ChunkMeshes:
         cells = self._shown(coord, (slice(None),) * 3)
         borders = [self._border(other, direction) for direction, other in enumerate(around)]
         cells_hash = content_hash(cells, *borders)
-        last = self._ledger.get(coord)
+        last = self._ledger.get(coord) or self._spare.pop(coord, None)
         if last and last.cells_hash == cells_hash:
             return ticket, last
         origin = np.array(coord) * self.voxels.grid.chunk_size
@@ -127,11 +132,11 @@ def _visible_rectangles(cells: np.ndarray, borders: list[np.ndarray], origin: np
     empty = cells == EMPTY
     # One sheet of materials for each direction and layer. A blank column ends every row's last run.
     sheets = np.zeros((6, size, size, size + 1), cells.dtype)
-    for direction, border in enumerate(borders):
-        order = [(direction // 2 + turn) % 3 for turn in range(3)]
+    for side, border in enumerate(borders):
+        order = [(side // 2 + turn) % 3 for turn in range(3)]
         layers, open_layers, beyond = (part.transpose(order) for part in (cells, empty, border))
-        facing = np.concatenate([open_layers[1:], beyond] if direction % 2 else [beyond, open_layers[:-1]])
-        np.multiply(layers, facing, out=sheets[direction, :, :, :size])
+        facing = np.concatenate([open_layers[1:], beyond] if side % 2 else [beyond, open_layers[:-1]])
+        np.multiply(layers, facing, out=sheets[side, :, :, :size])
 
     flat = sheets.ravel()
     changes = np.flatnonzero(np.concatenate([flat[:1] != EMPTY, flat[1:] != flat[:-1]]))

@@ -10,6 +10,7 @@ from ..geometry.soup import Soup
 from .faces import DIRECTION, HIGH, LOW, MATERIAL, NO_RECTANGLES, ChunkMeshes
 from .store import Voxels
 
+SURFACE_NAME = "Voxel surface"
 _HALVES = np.array([(0, 1, 2), (0, 2, 3)])
 
 
@@ -68,7 +69,7 @@ def surface_soup(voxels: Voxels) -> Job[Soup]:
     meshes = ChunkMeshes(voxels)
     yield from meshes.refresh()
     mesh = quads(meshes.rectangles(sorted(voxels.chunks)))
-    soup = Soup.of(mesh.vertices * voxels.grid.cell, mesh.faces[:, _HALVES], "Voxels")
+    soup = Soup.of(mesh.vertices * voxels.grid.cell, mesh.faces[:, _HALVES], SURFACE_NAME)
     names, index = np.unique(voxels.material_names, return_inverse=True)
     materials = index[mesh.materials].repeat(2).astype(np.int32)
     return replace(soup, materials=materials, material_names=tuple(names.tolist()))

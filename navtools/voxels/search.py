@@ -142,7 +142,7 @@ def _cross(space: Airspace, start: np.ndarray, goal: np.ndarray, most_pockets: i
         return 0.0 if node == "goal" else _HASTE * math.dist(origin if node == "start" else node[1], target)
 
     first: Node = "start"
-    route = yield from a_star(first, steps_from, estimate, lambda node: node == "goal")
+    route = yield from a_star(first, steps_from, estimate, lambda node: node == "goal", nodes_per_yield=4)
     points = [point for node in route.nodes if not isinstance(node, str) for point in node][1:]
     if points and route.complete:
         points.append(next(end for pocket, end in arrivals.items() if pocket == space.pocket(points[-1])))
@@ -155,7 +155,7 @@ def _cross(space: Airspace, start: np.ndarray, goal: np.ndarray, most_pockets: i
 
 def _within_pocket(space: Airspace, enter: Coord, leave: Coord) -> list[Coord]:
     """The corners of a way between two points of one pocket."""
-    corner, inside = space.pocket_points(enter)
+    _, inside = space.pocket_points(enter)
     if is_box(inside) or space.passes(space.position(enter), space.position(leave)):
         return [enter, leave]
     pocket = space.pocket(enter)

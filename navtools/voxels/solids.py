@@ -40,7 +40,7 @@ def enclosed_spans(solids: Solids, chosen: np.ndarray, low: np.ndarray, high: np
     """The spans over a rectangle of cells in plan. `chosen` has every face that reaches over it."""
     corners = solids.corners[chosen]
     columns = np.minimum(np.ptp(corners[:, :, :2], axis=1) + 1, (high - low)[:2]).prod(axis=1)
-    found = [(np.empty(0, np.int64),) * 5]
+    found: list[tuple[np.ndarray, ...]] = [(np.empty(0, np.int64),) * 5]
     for batch in batches(columns):
         face, *rest = _crossings(corners[batch], low, high)
         found.append((chosen[batch][face], *rest))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.derived import content_hash
-from ..core.jobs import Job, Progress
+from ..core.jobs import Job, in_background
 from ..geometry.arrays import expand_ranges, hash_rows, run_starts
 from ..geometry.shells import WELD
 from ..geometry.soup import Soup
@@ -64,10 +64,12 @@ class Source:
 
 
 def prepare(soup: Soup, grid: Grid) -> Job[Source]:
-    yield Progress(0, "Finding solids")
+    return in_background(lambda: _prepared(soup, grid), "Finding solids")
+
+
+def _prepared(soup: Soup, grid: Grid) -> Source:
     grid.in_cells(soup.vertices[np.unique(soup.triangles)])  # refuses what is not a position
     hulls = find_hulls(soup)
-    yield Progress(0.5, "Finding solids")
     corners = _snapped(soup.vertices, grid)[hulls.triangles]
     names = sorted({soup.material_names[index] for index in np.unique(soup.materials)})
     number_of = {name: number for number, name in enumerate(names, 1)}
@@ -88,7 +90,6 @@ def prepare(soup: Soup, grid: Grid) -> Job[Source]:
     )
     counted = np.unique(np.r_[solid_hulls, rooms])
     hull_reach = Reach(*overlapped(*(_snapped(end[counted], grid).T for end in (hulls.low, hulls.high))))
-    yield Progress(0.75, "Finding solids")
 
     corners, normals, kept = _surface(corners, materials)
     reach = Reach.of(corners)

@@ -35,6 +35,13 @@ class Voxels:
         self.input_hashes: dict[Coord, int] = {}  # of what each voxelised chunk was made from
         self._generations: dict[Coord, int] = {}
 
+    def __copy__(self) -> "Voxels":
+        """A snapshot that shares the cells."""
+        twin = Voxels(self.grid, self.material_names)
+        twin.chunks, twin.input_hashes = dict(self.chunks), dict(self.input_hashes)
+        twin._generations = dict(self._generations)
+        return twin
+
     def material(self, name: str) -> int:
         """The number of a solid material, which is added if it is new."""
         if name not in self.material_names[1:]:

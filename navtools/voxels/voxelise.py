@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..core.errors import NavError
-from ..core.jobs import Job, Progress, portion
+from ..core.jobs import Job, Progress, in_background, portion
 from ..geometry.soup import Soup
 from .edits import Edit, hash_after
 from .grid import Coord, Grid, coords_in, window
-from .region import Box, Outline, Region, affordable_estimate
+from .region import Box, Estimate, Outline, Region, affordable_estimate
 from .solids import enclosed_spans, filled
 from .source import Source, prepare
 from .store import Chunk, Voxels, compact
@@ -34,14 +35,10 @@ def voxelise(
     previous: Voxels | None = None,
 ) -> Job[Voxelised]:
     """Voxelise a region. `previous`, if on the same grid, is brought up to date in one last step instead."""
-    outline = Outline.of(soup.corners())
-    if region.bounds is None and not len(outline.lows):
-        raise NavError("There are no faces to voxelise. Add or choose some geometry.")
-    boxes = affordable_estimate(outline, grid, region).boxes
-    del outline
+    boxes = (yield from estimate_job(soup, grid, region)).boxes
     source = yield from portion(prepare(soup, grid), 0, 0.15)
     voxels = previous if previous is not None and previous.grid == grid else Voxels(grid)
-    hashes = input_hashes(source, boxes, edits)
+    hashes = yield from portion(input_hashes(source, boxes, edits), 0.15, 0.15)
     stale = stale_chunks(voxels, hashes)
     chunks = yield from portion(_made(voxels, source, stale, edits), 0.15, 1)
     for coord in voxels.chunks.keys() - hashes.keys():
@@ -51,12 +48,25 @@ def voxelise(
     voxels.input_hashes = hashes
     warnings = list(source.warnings)
     if len(boxes) > 1:
-        x, y, z = sum(min(boxes, key=lambda box: np.prod(box[1] - box[0]))) * grid.chunk_size * grid.cell / 2
+        low, high = min(boxes, key=lambda box: np.prod(box[1] - box[0]))
+        x, y, z = (low + high) * grid.chunk_size * grid.cell / 2
         warnings.append(
             f"The level lies in {len(boxes)} parts far apart, and the space between them stays unknown. "
             f"The smallest is near ({x:.0f}, {y:.0f}, {z:.0f}): delete it if it is a stray."
         )
     return Voxelised(voxels, stale, warnings)
+
+
+def estimate_job(soup: Soup, grid: Grid, region: Region) -> Job[Estimate]:
+    """What `voxelise` would cost, or the refusal that it would give."""
+
+    def work() -> Estimate:
+        outline = Outline.of(soup.corners())
+        if region.bounds is None and not len(outline.lows):
+            raise NavError("There are no faces to voxelise. Add or choose some geometry.")
+        return affordable_estimate(outline, grid, region)
+
+    return in_background(work, "Measuring the level")
 
 
 def voxelise_box(voxels: Voxels, source: Source, low: np.ndarray, high: np.ndarray) -> Job[None]:
@@ -67,11 +77,11 @@ def voxelise_box(voxels: Voxels, source: Source, low: np.ndarray, high: np.ndarr
         voxels.put(coord, chunk)
 
 
-def input_hashes(source: Source, boxes: list[Box], edits: Sequence[Edit]) -> dict[Coord, int]:
+def input_hashes(source: Source, boxes: list[Box], edits: Sequence[Edit]) -> Job[dict[Coord, int]]:
     """For every chunk of a region, a hash of the triangles, solids and edits that reach it."""
     hashes: dict[Coord, int] = {}
     for low, high in boxes:
-        sums = source.hashes_in(low, high)
+        sums = yield from in_background(partial(source.hashes_in, low, high), "Comparing")
         for edit in edits:
             reached = sums[window(*(np.clip(end, low, high) - low for end in edit.chunk_box(source.grid)))]
             reached[...] = hash_after(reached.astype(object), edit.input_hash)
