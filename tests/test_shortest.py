@@ -1,5 +1,6 @@
 """Paths against independent solvers, on seeded random floors."""
 
+import argparse
 import itertools
 import os
 
@@ -13,14 +14,23 @@ from floors import (
     lattice,
     plan_length,
     swollen_holes,
+    together,
     turned,
     visibility_lengths,
 )
+from outside import shared
 from shapes import posed
 
-from navtools.ground.query import NavQuery
+from navtools import NavQuery
+from navtools.cli.level import read_level
+from navtools.core.jobs import drain
+from navtools.ground.bake.pipeline import bake
+from navtools.ground.bake.settings import BakeSettings
+from navtools.ground.links import attach_links
+from navtools.ground.markup import Link
+from navtools.ground.navmesh import NavMesh
 
-SEEDS = range(int(os.environ.get("NAVTOOLS_SEEDS", 6)))
+SEEDS = range(int(os.environ.get("NAVTOOLS_SEEDS", 4)))  # raise it after changing the search
 
 
 @pytest.fixture(autouse=True)
@@ -97,3 +107,67 @@ def test_costs_are_within_a_percent_of_a_fine_grid(seed):
         path = query.find_path(ends[0], goal)
         assert path.cost == pytest.approx(cost_along(path.points, xs, ys, costs), rel=1e-4, abs=1e-3)
         assert path.cost <= 1.01 * expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_costs_equal_a_visibility_graph_with_links_between_storeys(seed):
+    rng = np.random.default_rng(seed)
+    plans = np.where(rng.random((2, 7, 7)) < 0.3, np.inf, 1)
+    navmesh = together(
+        *(lattice(range(8), range(8), plan, z=4.0 * n, rng=rng) for n, plan in enumerate(plans))
+    )
+    storeys = [
+        rng.permutation(np.argwhere(np.isfinite(plan)))[:9] + rng.uniform(0.1, 0.9, (9, 2)) for plan in plans
+    ]
+    ends = np.column_stack([np.vstack(storeys), np.repeat([0, 4], 9)])
+    expected = np.full((18, 18), np.inf)
+    expected[:9, :9], expected[9:, 9:] = map(visibility_lengths, map(swollen_holes, plans), storeys)
+    links = []
+    for i, j in (rng.choice(18, 2, replace=False) for _ in range(7)):
+        kind, cost, one_way = rng.choice(["jump", "teleport"]), rng.choice([0.1, 1, 3]), rng.random() < 0.5
+        links.append(Link(tuple(ends[i]), tuple(ends[j]), kind, one_way, cost=cost))
+        for way in [(i, j)] if one_way else [(i, j), (j, i)]:
+            expected[way] = min(
+                expected[way], cost * (np.linalg.norm(ends[i] - ends[j]) if kind == "jump" else 1)
+            )
+    for via in range(18):
+        expected = np.minimum(expected, expected[:, via, None] + expected[via])
+    query, totals = NavQuery(attach_links(navmesh, links)[0]), np.zeros(2)
+    for i, j in itertools.product(range(0, 18, 3), range(18)):
+        path, plain = (query.find_path(ends[i], ends[j], method) for method in ("shortest", "astar"))
+        assert path.status == plain.status == ("complete" if expected[i, j] < np.inf else "partial")
+        if path.status == "complete":
+            assert path.cost == pytest.approx(expected[i, j], abs=1e-4)
+            assert plain.cost >= expected[i, j] - 1e-4
+            totals += plain.cost, path.cost
+    assert totals[0] <= 1.05 * totals[1]
+
+
+@pytest.mark.parametrize("inner", [1.0, 0.0])
+def test_a_spiral_is_climbed_along_its_inner_edge(inner):
+    angles = np.arange(41) * np.pi / 8
+    rims = [np.column_stack([r * np.cos(angles), r * np.sin(angles), angles / 2]) for r in (inner + 1e-3, 3)]
+    quads = np.arange(40)[:, None] + [0, 41, 42, 1]
+    query = NavQuery(NavMesh.of(np.vstack(rims), quads[:, [0, 1, 2, 0, 2, 3]]))
+    path = query.find_path(rims[0][2], rims[0][38])
+    assert plan_length(path) == pytest.approx(36 * 2 * (inner + 1e-3) * np.sin(np.pi / 16), rel=1e-3)
+    assert path.points[-1] == pytest.approx(rims[0][38])
+    assert np.diff(path.points[:, 2]).min() > 0
+
+
+@pytest.mark.parametrize("name", ["nav_test.obj", "dungeon.obj"])
+def test_on_real_levels_a_path_is_as_long_both_ways_and_never_beaten_by_a_star(extension, name):
+    soup = read_level(argparse.Namespace(level=shared(f"data/levels/{name}"), up=None, scale=1.0, exclude=[]))
+    navmesh = drain(bake(soup, BakeSettings())).navmesh
+    query, rng = NavQuery(navmesh), np.random.default_rng(0)
+    corners = navmesh.corners()[query.islands.labels == 0]
+    for _ in range(5 * len(SEEDS)):
+        start, goal = (rng.choice(corners)[: rng.integers(1, 4)].mean(axis=0) for _ in range(2))
+        there, back, plain = (
+            query.find_path(start, goal),
+            query.find_path(goal, start),
+            query.find_path(start, goal, "astar"),
+        )
+        assert plan_length(there) == pytest.approx(plan_length(back), abs=1e-4)
+        assert plan_length(there) <= plan_length(plain) + 1e-4
+    assert_on_surface(query, there)

@@ -43,8 +43,8 @@ def _area_conflicts(assets: Sequence[Asset]) -> list[str]:
         for area in asset.areas:
             costs[area.name].append(area.cost)
     return [
-        f"The area {name!r} costs from {min(found):g} to {max(found):g} in the sectors; {found[0]:g} is used. "
-        "Give it one cost in all of them."
+        f"The area {name!r} costs from {min(found):g} to {max(found):g} in the sectors; "
+        f"{found[0]:g} is used. Give it one cost in all of them."
         for name, found in costs.items()
         if min(found) != max(found)
     ]

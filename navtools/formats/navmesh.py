@@ -1,11 +1,13 @@
 """The asset's `areas` and `navmeshes` sections."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..ground.agent import Agent
+from ..ground.locate import nearest_on_triangle
 from ..ground.markup import DEFAULT_AREA, MOST_AREA_TYPES, AreaType, Door, Link
 from ..ground.navmesh import NavMesh, find_neighbors
 from .axes import Axes
@@ -13,6 +15,7 @@ from .fields import Fields
 
 _AGENT_LENGTHS = ("radius", "height", "max_step", "max_jump", "max_jump_height", "max_drop")
 _ROUNDING_DEPTH = 5e-4  # metres by which rounding may turn a sliver over
+_FARTHEST_LINK_END = 2.0  # metres from its triangle
 
 
 def write_area(area: AreaType) -> dict[str, Any]:
@@ -69,7 +72,7 @@ def read_navmesh(fields: Fields, area_types: tuple[AreaType, ...]) -> NavMesh:
         neighbors,
         areas.astype(np.uint8),
         doors,
-        tuple(_read_link(link, count, len(area_types)) for link in fields.objects("links")),
+        tuple(_read_link(link, vertices, triangles, len(area_types)) for link in fields.objects("links")),
         area_types,
         tuple(door_states),
     )
@@ -150,8 +153,8 @@ def _write_link(link: Link, axes: Axes) -> dict[str, Any]:
     }
 
 
-def _read_link(fields: Fields, triangle_count: int, area_count: int) -> Link:
-    return fields.build(
+def _read_link(fields: Fields, vertices: np.ndarray, triangles: np.ndarray, area_count: int) -> Link:
+    link = fields.build(
         Link,
         start=fields.point("start"),
         end=fields.point("end"),
@@ -162,9 +165,18 @@ def _read_link(fields: Fields, triangle_count: int, area_count: int) -> Link:
         width=fields.length("width", 0.0),
         cost=fields.number("cost", 1.0),
         agents=fields.texts("agents"),
-        start_triangle=fields.integer("start_triangle", None, -1, triangle_count - 1),
-        end_triangle=fields.integer("end_triangle", None, -1, triangle_count - 1),
+        start_triangle=fields.integer("start_triangle", None, -1, len(triangles) - 1),
+        end_triangle=fields.integer("end_triangle", None, -1, len(triangles) - 1),
     )
+    for key, point, triangle in (
+        ("start", link.start, link.start_triangle),
+        ("end", link.end, link.end_triangle),
+    ):
+        if triangle >= 0:
+            away = math.dist(point, nearest_on_triangle(vertices[triangles[triangle]].tolist(), point, 1.0))
+            if away > _FARTHEST_LINK_END:
+                fields.fail(key, f"is {away:.2f} m from its triangle, number {triangle}")
+    return link
 
 
 def _tidy(cost: float) -> float:

@@ -122,10 +122,10 @@ class Locator:
         return [Spot(triangle, near) for distance, triangle, near in sorted(found) if distance <= best + _TIE]
 
     def _nearest_in_plan(self, triangle: int, point: Point) -> Point:
-        return _nearest_on_triangle(self.surface.corners(triangle), point, 0.0)
+        return nearest_on_triangle(self.surface.corners(triangle), point, 0.0)
 
     def _nearest_in_space(self, triangle: int, point: Point) -> Point:
-        return _nearest_on_triangle(self.surface.corners(triangle), point, 1.0)
+        return nearest_on_triangle(self.surface.corners(triangle), point, 1.0)
 
 
 def _box(low: Point, high: Point) -> np.ndarray:
@@ -140,7 +140,7 @@ def _order_by_place(places: np.ndarray) -> np.ndarray:
     return np.argsort(strips * (np.ptp(places[1]) + 1) + places[1])
 
 
-def _nearest_on_triangle(corners: tuple[Point, Point, Point], point: Point, rise: float) -> Point:
+def nearest_on_triangle(corners: tuple[Point, Point, Point], point: Point, rise: float) -> Point:
     """`rise` weighs height: 1 measures in 3D and 0 in plan."""
     (ax, ay, az), (bx, by, bz), (cx, cy, cz) = corners
     ux, uy, uz, vx, vy, vz = bx - ax, by - ay, bz - az, cx - ax, cy - ay, cz - az

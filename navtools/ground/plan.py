@@ -46,18 +46,20 @@ class Layout:
 
 
 class Plan:
-    def __init__(self, terrain: Terrain, layout: Layout) -> None:
+    def __init__(self, terrain: Terrain, layout: Layout, vertex_kinds: tuple[np.ndarray, np.ndarray]) -> None:
         self.terrain = terrain
         self._layout = layout
         places, twins = layout.places, layout.twins
         vertices = np.stack([places.real, places.imag, np.zeros(len(places))], axis=1)
         self.surface = Surface(vertices, layout.triangles, twins // 3)
-        self.xs, self.ys = places.real.tolist(), places.imag.tolist()
+        self.xs, self.ys = scalars(places.real), scalars(places.imag)
         self.twins, self.costs = scalars(twins), scalars(layout.costs)
         self.borders: dict[int, list[int]] = defaultdict(list)  # by triangle: its edges to another cost
         for edge in np.flatnonzero(layout.bounding & (twins >= 0)).tolist():
             self.borders[edge // 3].append(edge)
-        self.kinds, self._first_spokes = _classify_vertices(layout)
+        self.kinds, self._first_spokes = map(scalars, vertex_kinds)
+        self._bounding = scalars(layout.bounding)
+        self._within_borders = self.surface.with_neighbors(np.where(layout.bounding, -1, twins // 3))
         self.hop_places: list[tuple[Place, Place]] = []
         self.hops_from: dict[int, list[int]] = defaultdict(list)  # by triangle
         self.pockets = Pockets([], {})
@@ -121,8 +123,6 @@ class Plan:
     def finish(self) -> Job[None]:
         """Place the links, and find the dead ends."""
         layout = self._layout
-        self._bounding = scalars(layout.bounding)
-        self._within_borders = self.surface.with_neighbors(np.where(layout.bounding, -1, layout.twins // 3))
         linked: dict[int, list[int]] = defaultdict(list)
         lures, shortcuts = layout.costs.copy(), set(map(id, self.terrain.shortcuts))
         for index, hop in enumerate(self.terrain.hops):
@@ -136,6 +136,7 @@ class Plan:
             if index % 64 == 63:
                 yield Progress(0.0, "Placing links")
         largest_first = np.argsort(-plan_areas(layout.places[layout.triangles]))
+        yield Progress(0.0, "Finding dead ends")
         self.pockets = yield from find_pockets(self.twins, linked, layout.costs, lures, largest_first)
 
     def _find_centre(self, triangle: int) -> int:
@@ -154,7 +155,9 @@ class Plan:
 
 def build_plan(terrain: Terrain) -> Job[Plan]:
     layout = yield from portion(_lay_out(terrain), 0.0, 0.8)
-    plan = Plan(terrain, layout)
+    vertex_kinds = _classify_vertices(layout)
+    yield Progress(0.82, "Simplifying the navmesh")
+    plan = Plan(terrain, layout, vertex_kinds)
     yield Progress(0.85, "Simplifying the navmesh")
     yield from portion(plan.finish(), 0.85, 1.0)
     return plan
@@ -204,7 +207,7 @@ def _one_vertex_per_fan(
     return places[triangles.ravel()[leading]], (np.cumsum(leading) - 1)[fans].reshape(-1, 3)
 
 
-def _classify_vertices(layout: Layout) -> tuple[list[int], list[int]]:
+def _classify_vertices(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """The kind of each vertex, and the edge from it that begins its fan."""
     corners, origins, count = layout.places[layout.triangles], layout.triangles.ravel(), len(layout.places)
     turns = np.angle((corners[:, [2, 0, 1]] - corners) * np.conj(corners[:, [1, 2, 0]] - corners))
@@ -217,7 +220,7 @@ def _classify_vertices(layout: Layout) -> tuple[list[int], list[int]]:
     kinds = np.where(on_wall & (angles > np.pi + 1e-12), CORNER, FLAT)
     kinds[np.where(on_wall, angles > 2 * np.pi - 1e-3, np.abs(angles - 2 * np.pi) > 1e-6)] = HUB
     kinds[origins[layout.bounding & (layout.twins >= 0)]] = HUB
-    return kinds.tolist(), first_spokes.tolist()
+    return kinds, first_spokes
 
 
 def _nudged(x: float, y: float, to_x: float, to_y: float) -> tuple[float, float]:

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.jobs import Job, Progress
+from .surface import scalars
 
-_STEPS_PER_YIELD = 20_000
+_STEPS_PER_YIELD = 10_000
 
 
 @dataclass(frozen=True)
 class Pockets:
     """Triangles are ranked depth first, so that a pocket is a range of ranks."""
 
-    ranks: list[int]  # by triangle
+    ranks: Sequence[int]  # by triangle
     ends: dict[int, int]  # by the edge that is a pocket's mouth, seen from inside: the rank after its last
 
     def holds(self, mouth: int, triangle: int) -> bool:
@@ -32,10 +33,10 @@ def find_pockets(
     A pocket with a `lures` value under the cost outside does not count: it may be worth a visit.
     """
     count = len(costs)
-    ranks, lowest, least, outside = [-1] * count, [0] * count, lures.tolist(), costs.tolist()
+    ranks, lowest, least, outside = map(scalars, (np.full(count, -1), np.zeros(count, int), lures, costs))
     ends: dict[int, int] = {}
     rank = 0
-    for root in roots.tolist():
+    for root in scalars(roots):
         if ranks[root] >= 0:
             continue
         stack = [(root, -1, -1, False)]

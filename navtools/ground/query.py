@@ -21,7 +21,7 @@ from .surface import Trail
 from .terrain import Terrain, path_of
 
 METHODS = ("shortest", "astar", "quick")
-_QUICK_HASTE = 2.0
+_QUICK_HASTE = 1.4
 
 log = logging.getLogger("navtools")
 

@@ -31,10 +31,9 @@ def keep_reachable(
                 f"it is {describe_miss(locator, point)}. Move it onto the floor."
             )
     if starts:
-        # A link from another sector may be the only way in.
-        starts += [
-            link.end_triangle for link in navmesh.links if link.start_triangle < 0 <= link.end_triangle
-        ]
+        for link in navmesh.links:  # one from another sector may be the only way in
+            if not link.attached and (link.end_triangle >= 0 or not link.one_way):
+                starts += [end for end in (link.start_triangle, link.end_triangle) if end >= 0]
         kept = Reach(navmesh.neighbors, [link for link in navmesh.links if link.attached]).triangles_from(
             starts
         )

@@ -57,12 +57,16 @@ class StationsNear(Stations):
         self._windows = [(crossing, scale * self.spacing(crossing)) for crossing in crossings]
 
     def on(self, edge: int) -> list[Flat]:
-        line, offsets = _Edge(self._plan, edge), []
+        line, offsets = _Edge(self._plan, edge), set()
         for crossing, reach in self._windows:
             middle = line.offset_of(crossing)
-            if math.dist(line.at(middle), crossing) <= reach:
-                offsets += [middle + reach * k / _EACH_SIDE for k in range(-_EACH_SIDE, _EACH_SIDE + 1)]
-        return line.inner_points(offsets)
+            aside = math.dist(line.at(middle), crossing)
+            if aside <= reach and -reach < middle < line.length + reach:
+                # Steps are powers of two, so that windows which overlap share their stations.
+                step = 2.0 ** round(math.log2(reach / _EACH_SIDE))
+                first, last = math.ceil((middle - reach) / step), math.floor((middle + reach) / step)
+                offsets |= {k * step for k in range(first, last + 1)} | ({middle} if aside < 1e-6 else set())
+        return line.inner_points(sorted(offsets))
 
 
 class _Edge:

@@ -17,6 +17,7 @@ from .stations import Stations
 _NEAR = 1e-7  # metres within which a point lies on the side of a cone
 _POPS_PER_YIELD = 256
 _ROOT = -1  # in the queue, in place of a cone's entry
+_ALL_ROUND = (0.0, 0.0, 0.0, 0.0)  # the sides of a cone that covers everything
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Sweep:
             elif item[2] < self._vertex_count:
                 self._leave_vertex(*item)
             else:
-                self._leave_point(item[2], item[3])
+                self._leave_point(*item)
             pops += 1
             if pops % _POPS_PER_YIELD == 0:
                 yield Progress(pops / (pops + 20_000 + 100 * first_estimate), "Finding the shortest path")
@@ -224,8 +225,11 @@ class Sweep:
         self, _: float, __: int, vertex: int, cost: float, x: float, y: float, dx: float, dy: float, turn: int
     ) -> None:
         """Send cones into the shadow to the left (turn 1) or right (-1) of the way in, or all round (0)."""
-        fan = self._plan.fans[vertex] or self._plan.fan(vertex)
+        plan = self._plan
+        fan = plan.fans[vertex] or plan.fan(vertex)
         for wedge in reversed(fan) if turn > 0 else fan:
+            if wedge[0] == self._goal_triangle or wedge[0] in plan.borders or wedge[0] in plan.hops_from:
+                self._reach_targets(wedge[0], vertex, cost, x, y, *_ALL_ROUND)
             if turn > 0 and dx * wedge[4] - dy * wedge[3] < 0:
                 self._spread(vertex, cost, x, y, *wedge[:2], -1, dx, dy, 0.0, *wedge[6:])
                 return
@@ -258,8 +262,6 @@ class Sweep:
             self._reach_vertex(right, reached, root, right_x, right_y)
         if left >= 0 and (reached := cost + rate * left_distance) < best[left]:
             self._reach_vertex(left, reached, root, left_x, left_y)
-        if triangle == self._goal_triangle or triangle in plan.borders or triangle in plan.hops_from:
-            self._reach_targets(triangle, root, cost, x, y, 0.0, 0.0, 0.0, 0.0)
         if entry >= 0 or (entry != WALL and (entry := self._pocket_entry(entry)) != WALL):
             self._offer(entry, root, cost, x, y, right_x, right_y, left_x, left_y)
 
@@ -275,7 +277,7 @@ class Sweep:
         left_x: float,
         left_y: float,
     ) -> None:
-        """Reach the goal, link ends and stations that a cone covers in a triangle. Zero sides cover all."""
+        """Reach the goal, link ends and stations that a cone covers in a triangle."""
         rate, best = self._plan.costs[triangle], self._best
         targets = self._targets.get(triangle) or self._list_targets(triangle)
         for node, dx, dy in targets:
@@ -286,14 +288,14 @@ class Sweep:
                 and left_y * dx - left_x * dy >= -_NEAR
                 and (reached := cost + rate * hypot(dx, dy)) < best[node] - 1e-9 * rate
             ):
-                self._reach_point(node, reached, root)
+                self._reach_point(node, reached, root, triangle)
         if root not in self._feet:
             for edge in self._plan.borders.get(triangle, ()):
                 if foot := self._stations.foot(edge, x, y):
                     dx, dy = foot[0] - x, foot[1] - y
                     if right_x * dy >= right_y * dx and left_y * dx >= left_x * dy:
                         self._feet.add(node := self._add(Place(triangle, *foot), edge))
-                        self._reach_point(node, cost + rate * hypot(dx, dy), root)
+                        self._reach_point(node, cost + rate * hypot(dx, dy), root, triangle)
 
     def _list_targets(self, triangle: int) -> list[tuple[int, float, float]]:
         plan = self._plan
@@ -318,13 +320,14 @@ class Sweep:
         self._best.append(math.inf)
         return len(self._best) - 1
 
-    def _reach_point(self, node: int, cost: float, root: int) -> None:
+    def _reach_point(self, node: int, cost: float, root: int, triangle: int = -1) -> None:
+        """Note a cheaper way to an added point, arriving through `triangle`."""
         self._best[node] = cost
         self._parents[node] = root
         (_, x, y), _ = self._points[node]
-        heappush(self._queue, (cost + self._estimate(x, y), _ROOT, node, cost))
+        heappush(self._queue, (cost + self._estimate(x, y), _ROOT, node, cost, triangle))
 
-    def _leave_point(self, node: int, cost: float) -> None:
+    def _leave_point(self, _: float, __: int, node: int, cost: float, came_through: int) -> None:
         plan = self._plan
         if node in self._hop_from:
             hop = self._hop_from[node]
@@ -332,10 +335,13 @@ class Sweep:
             self._reach_point(end, cost + plan.terrain.hops[hop].cost, node)
             return
         (triangle, x, y), border = self._points[node]
-        for side in (3 * triangle,) if border < 0 else (border, plan.twins[border]):
-            for edge in range(side - side % 3, side - side % 3 + 3):
-                if border < 0 or edge != side:
-                    self._spread(node, cost, x, y, *plan.wedge(x, y, edge))
+        if border >= 0:  # turning back at a border never pays
+            border = plan.twins[border] if triangle == came_through else border
+            triangle = border // 3
+        self._reach_targets(triangle, node, cost, x, y, *_ALL_ROUND)
+        for edge in range(3 * triangle, 3 * triangle + 3):
+            if edge != border:
+                self._spread(node, cost, x, y, *plan.wedge(x, y, edge))
 
     def _bends(self) -> list[Bend]:
         plan, bends, node = self._plan, [], self._goal

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .locate import nearest_on_triangle
 from .markup import Link, Point
 from .navmesh import NavMesh
 from .results import LinkStep, Path, Spot, Status
@@ -48,7 +49,7 @@ class Terrain:
         ]
         self.hops: list[Hop] = []
         for link in self.links:
-            start, end = Spot(link.start_triangle, link.start), Spot(link.end_triangle, link.end)
+            start, end = self._onto(link.start_triangle, link.start), self._onto(link.end_triangle, link.end)
             cost = link.charge * float(area_costs[link.area])
             self.hops.append(Hop(link, start, end, cost))
             if not link.one_way:
@@ -59,6 +60,10 @@ class Terrain:
         self.shortcuts = [
             hop for hop in self.hops if hop.cost < self.least_walk(hop.start.point, hop.end.point)
         ]
+
+    def _onto(self, triangle: int, point: Point) -> Spot:
+        """Rounding in a file moves a link's end a hair off the edge that it was on."""
+        return Spot(triangle, nearest_on_triangle(self.surface.corners(triangle), point, 0.0))
 
     def least_walk(self, start: Point, end: Point) -> float:
         return self.least_cost * math.hypot(end[0] - start[0], end[1] - start[1])
