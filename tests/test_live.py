@@ -64,6 +64,14 @@ def test_a_move_rebuilds_the_tiles_left_and_reached(context, crate, rebuilt):
     assert area(navmesh()) == pytest.approx(FLOOR_AREA, abs=0.1)
 
 
+def test_rebuilt_tiles_are_saved(context, crate, rebuilt, tmp_path):
+    crate.location.x = 25
+    before = navmesh()
+    rebuilt.clear()
+    reload(tmp_path / "live.blend")
+    assert np.array_equal(navmesh().corners(), before.corners()) and not rebuilt
+
+
 def test_without_auto_rebake_it_only_says_so(context, crate, rebuilt, tmp_path):
     context.scene.navtools_ground.auto_rebake = False
     drawn = len(overlay.collect(context))

@@ -72,9 +72,9 @@ def save_tiles(
 ) -> None:
     obj.navtools_navmesh["made_for"] = list(tile_recipe(settings))
     stored = obj.navtools_navmesh["tiles"]
-    stored.update({_tile_name(key): data for key, data in tiles.items()})
-    for key in gone:
+    for key in (*gone, *tiles):  # bytes assigned over older bytes would be cut at their first zero
         stored.pop(_tile_name(key), None)
+    stored.update({_tile_name(key): data for key, data in tiles.items()})
 
 
 def save_model(obj: bpy.types.Object, navmesh: NavMesh) -> None:
