@@ -8,7 +8,7 @@ import numpy as np
 from ..navtools.blender import overlay, palette, voxel_level, voxel_preview, voxel_probes, voxel_world
 from ..navtools.blender.nav_objects import is_alive
 from ..navtools.blender.overlay import Item
-from ..navtools.blender.units import metres_per_unit
+from ..navtools.blender.units import metres_per_unit, world_position
 from ..navtools.core.errors import NavError
 from ..navtools.voxels.collision import Answer
 from ..navtools.voxels.faces import with_neighbours
@@ -48,7 +48,7 @@ def voxel_layer(context: bpy.types.Context) -> Iterator[Item]:
         yield from overlay.cached("voxel probe", (world.revision, box), lambda: _probe(scene, voxels, box))
     shows_path = voxel_probes.has_path_ends(scene) and settings.goal.visible_get()
     if shows_path and (path := voxel_probes.path(context).value):
-        yield from overlay.cached("voxel path", path, lambda: _path(path))
+        yield from overlay.cached("voxel path", path, lambda: _path(path, world_position(scene, settings.goal)))
     if spot := Brush.spot:
         radius = settings.brush_radius
         yield from overlay.cached("voxel brush", (spot, radius), lambda: _brush(spot, radius))
@@ -102,12 +102,12 @@ def _probe(scene: bpy.types.Scene, voxels: Voxels, box: tuple[tuple, tuple]) -> 
         yield overlay.lines(overlay.box_edges(cell, cell + voxels.grid.cell), colour, 2.0, xray=True)
 
 
-def _path(path: AirPath) -> Iterator[Item]:
+def _path(path: AirPath, goal: np.ndarray) -> Iterator[Item]:
     if len(path.points):
         colour = palette.colour("path" if path.status == "complete" else "warning")
         yield overlay.polyline(path.points, colour, 4.0, xray=True)
         yield overlay.points(path.points, colour, 7.0, xray=True)
-        yield overlay.Label(path.points[-1], path_text(path))
+    yield overlay.Label(path.points[-1] if len(path.points) else goal, path_text(path))
 
 
 def _brush(spot: tuple[float, ...], radius: float) -> Iterator[Item]:
