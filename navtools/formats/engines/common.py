@@ -1,0 +1,60 @@
+"""What the engine formats share."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ...ground.navmesh import NavMesh
+from ..axes import AXES, STEPS_PER_METRE
+from .names import listed
+
+Y_UP = AXES["gltf"]
+
+
+@dataclass(frozen=True)
+class Export:
+    """Files that are ready to be written."""
+
+    files: dict[Path, bytes | str]
+    warnings: tuple[str, ...] = ()
+
+
+def usable_part(navmesh: NavMesh, warnings: list[str]) -> NavMesh:
+    """Without the areas and links that the agent may not use, and rounded as in an asset file, so that a
+    scene and its asset give the same export."""
+    name, allowed = navmesh.agent.name, np.isfinite(navmesh.area_costs())
+    links = [link for link in navmesh.links if link.admits(name) and allowed[link.area]]
+    if loose := [link.name for link in links if not link.attached]:
+        warnings.append(
+            f"Links that lead out of this sector are left out for {name!r}: {listed(loose)}. "
+            "Join the sectors with `navtools join`, and export the result."
+        )
+    attached = tuple(
+        replace(link, start=tuple(_rounded(link.start)), end=tuple(_rounded(link.end)))
+        for link in links
+        if link.attached
+    )
+    return replace(navmesh, vertices=_rounded(navmesh.vertices), links=attached).select(allowed[navmesh.areas])
+
+
+def open_part(navmesh: NavMesh, warnings: list[str], what: str) -> NavMesh:
+    """For `what`, a format that holds a plain mesh: without the shut doors, and with a word on all that is lost."""
+    usable = usable_part(navmesh, warnings)
+    costs = usable.triangle_costs()
+    shut = [door.name for door in usable.door_states if not door.open]
+    lost = [
+        f"{len(usable.links)} link{'s' * (len(usable.links) > 1)}" if usable.links else "",
+        "area costs" if len(np.unique(costs[np.isfinite(costs)])) > 1 else "",
+        f"doors ({listed(shut)} will stay shut)" if shut else "doors" if usable.door_states else "",
+    ]
+    if any(lost):
+        warnings.append(
+            f"Paths on {what} know nothing of the {', '.join(filter(None, lost))} of {navmesh.agent.name!r}. "
+            "A Godot scene, a Detour tile set and JSON keep them."
+        )
+    return usable.select(np.isfinite(costs))
+
+
+def _rounded(points: np.ndarray | tuple[float, ...]) -> np.ndarray:
+    return np.rint(np.asarray(points) * STEPS_PER_METRE) / STEPS_PER_METRE + 0.0

@@ -1,0 +1,160 @@
+"""Godot 4: a scene of regions, links and roads, or one bare NavigationMesh."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...core.jobs import Job, portion
+from ...ground.markup import Link
+from ...ground.navmesh import NavMesh
+from ...sky.network import Network
+from ..asset import Asset
+from . import godot_text as text
+from .common import Y_UP, Export, open_part, usable_part
+from .godot_mesh import FIRST_DOOR, GodotMesh, godot_mesh
+from .names import agent_files, short_hash
+
+# Regions on one map join wherever their edges meet, and a link attaches to whichever is nearest. So every agent
+# but the first needs a map of its own, which a scene file cannot describe without a script.
+_AGENT_SCRIPT = """\
+@tool
+extends Node3D
+## One agent's navmesh. To walk on it, give `map` to NavigationAgent3D.set_navigation_map().
+
+## Whether it has a map of its own, and not the world's.
+@export var own_map := false
+
+var map: RID:
+	get:
+		return _own_map if _own_map.is_valid() else get_world_3d().navigation_map
+
+var _own_map := RID()
+
+
+func _enter_tree() -> void:
+	if not own_map:
+		return
+	if not _own_map.is_valid():
+		var server := NavigationServer3D
+		_own_map = server.map_create()
+		if server.has_method("map_set_merge_rasterizer_cell_scale"):
+			server.call("map_set_merge_rasterizer_cell_scale", _own_map, 0.001)
+		server.map_set_active(_own_map, true)
+	for kind in ["NavigationRegion3D", "NavigationLink3D"]:
+		for node in find_children("*", kind, true, false):
+			node.set_navigation_map(_own_map)
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE and _own_map.is_valid():
+		NavigationServer3D.free_rid(_own_map)
+"""
+
+
+def export_godot_scene(asset: Asset, path: Path) -> Job[Export]:
+    scene, warnings = text.Scene(), list[str]()
+    root = scene.add_node(None, "Navigation", "Node3D")
+    if asset.navmeshes:
+        agents = scene.add_node(root, "Agents", "Node3D")
+        script = scene.add_resource("GDScript", {"script/source": text.quoted(_AGENT_SCRIPT)})
+    names = text.node_names([navmesh.agent.name for navmesh in asset.navmeshes])
+    for index, (navmesh, name) in enumerate(zip(asset.navmeshes, names, strict=True)):
+        job = godot_mesh(usable_part(navmesh, warnings), warnings)
+        mesh = yield from portion(job, index / len(names), (index + 1) / len(names))
+        agent = navmesh.agent
+        size = {key: text.number(getattr(agent, key)) for key in ("radius", "height", "max_step", "max_slope")}
+        properties = {"script": script, "own_map": text.flag(index > 0), **_metadata(agent.name, **size)}
+        parent = scene.add_node(agents, name, "Node3D", properties)
+        _add_regions(scene, parent, mesh)
+        _add_links(scene, parent, mesh.navmesh)
+    _add_sky(scene, root, asset.sky.network)
+    return Export({path: scene.text()}, tuple(warnings))
+
+
+def export_godot_resource(navmeshes: Sequence[NavMesh], path: Path) -> Job[Export]:
+    files: dict[Path, bytes | str] = {}
+    warnings: list[str] = []
+    targets = agent_files(path, [navmesh.agent.name for navmesh in navmeshes])
+    for index, (navmesh, target) in enumerate(zip(navmeshes, targets, strict=True)):
+        job = godot_mesh(open_part(navmesh, warnings, "a bare NavigationMesh"), warnings)
+        mesh = yield from portion(job, index / len(targets), (index + 1) / len(targets))
+        files[target] = text.resource_text("NavigationMesh", mesh.resource(np.arange(len(mesh.polygons))))
+    return Export(files, tuple(warnings))
+
+
+def _metadata(name: str, **values: str) -> dict[str, str]:
+    return {f"metadata/{key}": value for key, value in {"nav_name": text.quoted(name), **values}.items()}
+
+
+def _add_regions(scene: text.Scene, parent: str, mesh: GodotMesh) -> None:
+    navmesh, costs = mesh.navmesh, mesh.region_costs()
+
+    def add(folder: str, node: str, name: str, region: int, enabled: bool) -> None:
+        properties = {
+            "navigation_mesh": scene.add_resource("NavigationMesh", mesh.resource(mesh.regions == region)),
+            "enabled": text.flag(enabled),
+            "use_edge_connections": "false",  # or Godot bridges every gap under 25 cm
+            "travel_cost": text.number(costs[region]),
+        }
+        scene.add_node(folder, node, "NavigationRegion3D", properties | _metadata(name))
+
+    folder, names = scene.add_node(parent, "Areas", "Node3D"), [area.name for area in navmesh.area_types]
+    for index, node in enumerate(text.node_names(names)):
+        if (mesh.regions == index).any():
+            add(folder, node, names[index], index, True)
+    # A door that this agent cannot reach still gets its node, so that one script can switch it for all agents.
+    folder, names = scene.add_node(parent, "Doors", "Node3D"), [door.name for door in navmesh.door_states]
+    for index, node in enumerate(text.node_names(names)):
+        add(folder, node, names[index], FIRST_DOOR + index, navmesh.door_states[index].open)
+
+
+def _add_links(scene: text.Scene, parent: str, navmesh: NavMesh) -> None:
+    folder = scene.add_node(parent, "Links", "Node3D")
+    area_costs, costs = navmesh.area_costs(), navmesh.triangle_costs()
+    for link, node in zip(navmesh.links, text.node_names(list(map(_link_name, navmesh.links))), strict=True):
+        cost = link.cost * area_costs[link.area]
+        flat_rate = link.kind == "teleport"
+        properties = {
+            # Godot would move an end that lies in a shut door onto the ground beside it.
+            "enabled": text.flag(math.isfinite(costs[link.start_triangle] + costs[link.end_triangle])),
+            "bidirectional": text.flag(not link.one_way),
+            "start_position": text.vector(link.start),
+            "end_position": text.vector(link.end),
+            "enter_cost": text.number(link.charge * area_costs[link.area] if flat_rate else 0),
+            "travel_cost": text.number(0 if flat_rate else cost),
+        }
+        metadata = _metadata(link.name, kind=text.quoted(link.kind), width=text.number(link.width))
+        scene.add_node(folder, node, "NavigationLink3D", properties | metadata)
+
+
+def _link_name(link: Link) -> str:
+    """One without a name is known by its place, which no other link's coming or going changes."""
+    return link.name or f"{link.kind}_{short_hash(repr(Y_UP.write_points([link.start, link.end])))}"
+
+
+def _add_sky(scene: text.Scene, root: str, network: Network) -> None:
+    if not network.waypoints:
+        return
+    folder = scene.add_node(root, "Waypoints", "Node3D")
+    markers = text.node_names([waypoint.name for waypoint in network.waypoints])
+    for waypoint, node in zip(network.waypoints, markers, strict=True):
+        metadata = _metadata(waypoint.name, radius=text.length(waypoint.radius), perch=text.flag(waypoint.perch))
+        scene.add_node(folder, node, "Marker3D", {"position": text.vector(waypoint.position), **metadata})
+    folder = scene.add_node(root, "Roads", "Node3D")
+    for road, node in zip(network.roads, text.node_names([road.name for road in network.roads]), strict=True):
+        spline, count = road.spline, len(road.spline.points)
+        points = text.vectors(np.stack([-spline.arrive / 3, spline.leave / 3, spline.points], axis=1))
+        data = f'{{\n"points": {points},\n"tilts": {text.floats(np.zeros(count))}\n}}'
+        curve = scene.add_resource("Curve3D", {"_data": data, "point_count": str(count)})
+        metadata = _metadata(
+            road.name,
+            radii=text.floats(road.radii),
+            weight=text.number(road.weight),
+            one_way=text.flag(road.one_way),
+            enabled=text.flag(road.enabled),
+            start=text.quoted(markers[road.start]),
+            end=text.quoted(markers[road.end]),
+        )
+        scene.add_node(folder, node, "Path3D", {"curve": curve, **metadata})

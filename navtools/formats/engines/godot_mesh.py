@@ -1,0 +1,85 @@
+"""A navmesh as Godot needs it: flat convex polygons, with no two vertices in one cell of its grid."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.jobs import Job
+from ...geometry.pairs import touching_boxes
+from ...ground.markup import MOST_AREA_TYPES
+from ...ground.navmesh import NavMesh
+from ...ground.polygons import Polygons, merge_triangles
+from . import godot_text as text
+
+FIRST_DOOR = MOST_AREA_TYPES  # a region's number is its area's, or this plus its door's
+
+# With default project settings Godot joins edges whose ends fall into the same cells of a 2.5 cm grid.
+# Vertices this far apart, in plan or in height, share no cell however the scene is moved or turned about Y.
+_APART_IN_PLAN = 0.036
+_APART_IN_HEIGHT = 0.026
+_MOST_STEPS = 8  # of that height, up or down, that are tried for a vertex
+_MOST_CORNERS = 12
+_WARP = 0.08  # metres: Godot takes heights from a polygon's corners alone
+
+
+@dataclass(frozen=True, eq=False)
+class GodotMesh:
+    navmesh: NavMesh
+    polygons: Polygons
+    regions: np.ndarray  # (P,)
+
+    def region_costs(self) -> np.ndarray:
+        """By region. A door is one region, so that it is one switch; over several areas it costs their mean."""
+        navmesh, regions = self.navmesh, self.regions[self.polygons.of_triangle]
+        sizes, count = navmesh.triangle_areas() + 1e-12, FIRST_DOOR + len(navmesh.door_states)
+        charged = np.bincount(regions, sizes * navmesh.area_costs()[navmesh.areas], count)
+        total = np.bincount(regions, sizes, count)
+        return np.divide(charged, total, out=np.ones(count), where=total > 0)
+
+    def resource(self, chosen: np.ndarray) -> dict[str, str]:
+        """The properties of a NavigationMesh that has the chosen polygons."""
+        clockwise = self.polygons.corners[chosen, ::-1]
+        used = np.unique(clockwise[clockwise >= 0])
+        return {
+            "vertices": text.vectors(self.navmesh.vertices[used]),
+            "polygons": text.index_lists(np.where(clockwise < 0, -1, np.searchsorted(used, clockwise))),
+        }
+
+
+def godot_mesh(navmesh: NavMesh, warnings: list[str]) -> Job[GodotMesh]:
+    regions = np.where(navmesh.doors >= 0, FIRST_DOOR + navmesh.doors, navmesh.areas)
+    polygons = yield from merge_triangles(navmesh, regions, _MOST_CORNERS, _WARP)
+    vertices, crowded = _spread(navmesh.vertices, min(_MOST_STEPS, int(navmesh.agent.height / 8 / _APART_IN_HEIGHT)))
+    if len(crowded):
+        x, y, z = vertices[crowded[0]]
+        warnings.append(
+            f"The navmesh of {navmesh.agent.name!r} is finer than Godot's default grid at {len(crowded):,} "
+            f"vertices, the first at {x:.2f}, {y:.2f}, {z:.2f}, so paths may break there. In Godot's project "
+            "settings, set navigation/3d/merge_rasterizer_cell_scale to 0.001."
+        )
+    return GodotMesh(replace(navmesh, vertices=vertices), polygons, regions[polygons.first_triangle])
+
+
+def _spread(vertices: np.ndarray, most_steps: int) -> tuple[np.ndarray, np.ndarray]:
+    """Part close vertices by height alone, which leaves the outline and every polygon's shape in plan as they
+    are. Also returns the vertices for which there was no room."""
+    reach = np.array([_APART_IN_PLAN, _APART_IN_PLAN, (2 * most_steps + 1) * _APART_IN_HEIGHT]) / 2
+    boxes = (vertices - reach, vertices + reach)
+    earlier: dict[int, list[int]] = defaultdict(list)
+    for first, second in touching_boxes(boxes, boxes):
+        close = (first > second) & (np.hypot(*(vertices[first] - vertices[second]).T[:2]) < _APART_IN_PLAN)
+        for vertex, other in zip(first[close].tolist(), second[close].tolist(), strict=True):
+            earlier[vertex].append(other)
+    heights, crowded = vertices[:, 2].tolist(), []
+    for vertex in sorted(earlier):
+        own, taken = heights[vertex], [heights[other] for other in earlier[vertex]]
+        beside = [height + way * _APART_IN_HEIGHT for height in taken for way in (1, -1)]
+        for height in sorted([own, *beside], key=lambda height: (round(abs(height - own), 6), -height)):
+            if abs(height - own) > most_steps * _APART_IN_HEIGHT + 1e-6:
+                crowded.append(vertex)
+                break
+            if all(abs(height - other) > _APART_IN_HEIGHT - 1e-6 for other in taken):
+                heights[vertex] = height
+                break
+    return np.column_stack([vertices[:, :2], heights]), np.array(crowded, np.int64)

@@ -1,0 +1,54 @@
+// node walk.mjs CONSUMER FILE: obeys the commands that walk.cpp describes, with a JavaScript library.
+import { readFileSync } from 'node:fs';
+
+const [consumer, file] = process.argv.slice(2);
+const bytes = new Uint8Array(readFileSync(file));
+globalThis.ProgressEvent ??= class {}; // three.js reports the progress of a data: URI
+
+async function recastNavigation() {
+  const { init, importNavMesh, NavMeshQuery } = await import('recast-navigation');
+  await init();
+  const { navMesh } = importNavMesh(bytes);
+  const query = new NavMeshQuery(navMesh, { maxNodes: 65535 });
+  const halfExtents = { x: 0.5, y: 0.9, z: 0.5 };
+  const options = { halfExtents, maxPathPolys: 16384, maxStraightPathPoints: 16384 };
+  return {
+    cost: (area, cost) => query.defaultFilter.setAreaCost(area, cost),
+    flags: (polygon, flags) => navMesh.setPolyFlags(polygon, flags),
+    exclude: (flags) => (query.defaultFilter.excludeFlags = flags),
+    path: (x, y, z, X, Y, Z) => query.computePath({ x, y, z }, { x: X, y: Y, z: Z }, options).path,
+  };
+}
+
+async function threePathfinding() {
+  const { Vector3 } = await import('three');
+  const { GLTFLoader } = await import('three/addons/loaders/GLTFLoader.js');
+  const { Pathfinding } = await import('three-pathfinding');
+  const gltf = await new GLTFLoader().parseAsync(bytes.buffer, '');
+  const pathfinding = new Pathfinding();
+  const zone = Pathfinding.createZone(gltf.scene.children[0].geometry);
+  pathfinding.setZoneData('level', zone);
+  return {
+    path(x, y, z, X, Y, Z) {
+      const start = new Vector3(x, y, z);
+      // getGroup() goes by the nearest centroid, which may be on another island.
+      const group = zone.groups.findIndex((_, each) => pathfinding.getClosestNode(start, 'level', each, true));
+      const path = group < 0 ? null : pathfinding.findPath(start, new Vector3(X, Y, Z), 'level', group);
+      return path ? [start, ...path] : [];
+    },
+  };
+}
+
+async function yuka() {
+  const { NavMeshLoader, Vector3 } = await import('yuka');
+  const navMesh = await new NavMeshLoader().parse(bytes.buffer, '', { mergeConvexRegions: false });
+  return { path: (x, y, z, X, Y, Z) => navMesh.findPath(new Vector3(x, y, z), new Vector3(X, Y, Z)) };
+}
+
+const loaders = { 'recast-navigation': recastNavigation, 'three-pathfinding': threePathfinding, yuka };
+const commands = await loaders[consumer]();
+for (const line of readFileSync(0, 'utf8').split('\n').filter(Boolean)) {
+  const [command, ...numbers] = line.split(' ');
+  const result = commands[command](...numbers.map(Number));
+  if (command === 'path') console.log(result.map(({ x, y, z }) => `${x} ${y} ${z}`).join(' '));
+}
