@@ -1,0 +1,140 @@
+"""Waypoints, roads, flyers and limits to and from an asset."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.errors import NavError
+from ...formats.asset import Asset
+from ...geometry.prism import Prism
+from ...geometry.spline import Spline
+from ...sky.network import Network, Road, Sky, Waypoint
+from ...sky.radii import Survey
+from ..sections import Warn, exporter, importer
+from . import measuring
+from .objects import (
+    add_no_fly_prism,
+    add_perch,
+    add_road,
+    add_waypoint,
+    mark_generated,
+    read_limits,
+    read_network,
+    sky_objects,
+    write_cap,
+    write_stretches,
+)
+from .settings import add_flyer, read_flyer, write_flyer
+
+_SAME = 0.01  # metres
+
+
+def add_network(scene: bpy.types.Scene, network: Network) -> dict[bpy.types.Object, Waypoint | Road]:
+    """Make objects for the waypoints and roads that the scene does not have yet, and return those."""
+    found = sky_objects(scene)
+    present = read_network(scene, found)
+    positions = np.array([waypoint.position for waypoint in present.waypoints]).reshape(-1, 3)
+    made: dict[bpy.types.Object, Waypoint | Road] = {}
+    objects = []
+    for waypoint in network.waypoints:
+        same = np.flatnonzero(np.abs(positions - waypoint.position).max(axis=1) < _SAME).tolist()
+        same.sort(key=lambda index: present.waypoints[index].name != waypoint.name)
+        objects.append(found.waypoints[same[0]] if same else _add_waypoint(scene, waypoint))
+        made |= {} if same else {objects[-1]: waypoint}
+    shapes: dict[tuple[Any, Any], list[Spline]] = {}
+    for road in present.roads:
+        shapes.setdefault((found.waypoints[road.start], found.waypoints[road.end]), []).append(road.spline)
+    for road in network.roads:
+        ends = objects[road.start], objects[road.end]
+        if not any(_alike(shape.controls, road.spline.controls) for shape in shapes.get(ends, ())):
+            made[_add_road(scene, road, *ends)] = road
+    for obj, item in made.items():
+        if item.generated:
+            mark_generated(obj)
+    return made
+
+
+def _add_waypoint(scene: bpy.types.Scene, waypoint: Waypoint) -> bpy.types.Object:
+    if waypoint.perch:
+        obj = add_perch(scene, waypoint.position, waypoint.heading, waypoint.name)
+    else:
+        obj = add_waypoint(scene, waypoint.position, waypoint.name)
+    write_cap(obj.navtools_waypoint, waypoint.radius_cap)
+    return obj
+
+
+def _add_road(scene: bpy.types.Scene, road: Road, start: bpy.types.Object, end: bpy.types.Object) -> bpy.types.Object:
+    obj = add_road(scene, start, end, road.spline, road.name)
+    record = obj.navtools_road
+    record.weight, record.one_way, record.enabled = road.weight, road.one_way, road.enabled
+    write_cap(record, road.radius_cap)
+    write_stretches(obj, road.stretches)
+    return obj
+
+
+def _alike(first: np.ndarray, second: np.ndarray) -> bool:
+    return first.shape == second.shape and bool(np.abs(first - second).max() < _SAME)
+
+
+def _corners(prism: Prism) -> np.ndarray:
+    return np.r_[np.sort(prism.outline, axis=0).ravel(), prism.bottom, prism.top]
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(f"'{name}'" for name in names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+@exporter
+def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
+    scene = context.scene
+    found = sky_objects(scene)
+    if found.loose_roads:
+        warn(f"Left out, because a waypoint is missing: {_listed([road.name for road in found.loose_roads])}.")
+    network, limits = read_network(scene, found), read_limits(context, found)
+    if found.waypoints:
+        was_current = measuring.is_current(scene)
+        try:
+            measured = measuring.measure_now(context)
+        except NavError as error:
+            warn(f"The safety radii are exported as stored, and may be out of date. {error}")
+        else:
+            network = measured.network
+            if measured.renewed and not was_current:
+                warn(f"The safety radii of {_listed(measured.renewed)} were out of date, and were measured again.")
+    flyers = tuple(read_flyer(profile) for profile in scene.navtools_sky.flyers)
+    return replace(asset, sky=Sky(network, flyers, limits))
+
+
+@importer
+def _import(context: bpy.types.Context, asset: Asset, _warn: Warn) -> None:
+    scene, sky = context.scene, asset.sky
+    settings = scene.navtools_sky
+    for flyer in sky.flyers:
+        if profile := settings.flyers.get(flyer.name):
+            write_flyer(profile, flyer)
+        else:
+            add_flyer(scene, flyer)
+    if math.isfinite(sky.limits.ceiling):
+        settings.use_ceiling, settings.ceiling = True, sky.limits.ceiling
+    present = [_corners(volume.prism) for volume in read_limits(context, sky_objects(scene)).no_fly]
+    for volume in sky.limits.no_fly:
+        if not any(_alike(corners, _corners(volume.prism)) for corners in present):
+            add_no_fly_prism(scene, volume.prism, volume.name)
+    if not sky.network.waypoints:
+        return
+    settings.off_road_weight = sky.network.off_road_weight
+    made = add_network(scene, sky.network)
+    # With no level to measure against, the file knows better than we do.
+    if measuring.level_is_empty(context):
+        measuring.adopt(context, {obj: _as_measured(item) for obj, item in made.items()})
+    measuring.refresh(scene)
+
+
+def _as_measured(item: Waypoint | Road) -> Survey | float:
+    if isinstance(item, Waypoint):
+        return float(item.radius)
+    tightest = item.spline.point_at(item.spline.length * item.radii.argmin() / max(len(item.radii) - 1, 1))
+    return Survey(item.radii, float(item.radii.min()), tightest, "the level that it was made for", False)

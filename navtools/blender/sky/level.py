@@ -1,0 +1,75 @@
+"""What blocks flyers in a scene, with a hash for any part of it, so that an edit dirties only what is near."""
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ...core.derived import content_hash
+from ...core.jobs import Job, Progress, portion
+from ...geometry.arrays import hash_rows, run_starts
+from ...geometry.queries import SoupIndex
+from ...geometry.soup import BLOCKS_FLYERS, Soup
+from ...sky.network import Limits
+from ..reading import read_soup_job
+
+Area = tuple[float, float, float, float]  # least x and y, greatest x and y
+EVERYWHERE: Area = (-np.inf, -np.inf, np.inf, np.inf)
+
+_PATCH_METRES = 64.0
+_TRIANGLES_PER_STEP = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """The triangles are grouped into patches, by where their first corner lies in plan."""
+
+    index: SoupIndex
+    bounds: np.ndarray  # (4, P) the area that each patch reaches
+    hashes: np.ndarray  # (P,) uint64, the sum over its triangles
+
+    def version(self, area: Area, limits: Limits) -> str:
+        """A hash of all that stands in an area, at any height."""
+        volumes = [
+            (volume.name, volume.prism.outline.tolist(), volume.prism.bottom, volume.prism.top)
+            for volume in limits.no_fly
+            if _overlap(np.r_[volume.prism.outline.min(axis=0), volume.prism.outline.max(axis=0)], area)
+        ]
+        return content_hash(int(self.hashes[_overlap(self.bounds, area)].sum()), limits.ceiling, volumes)
+
+
+def read_level(context: bpy.types.Context, before: Level | None) -> Job[Level]:
+    """If nothing has changed, this is `before`, whose index need not be built again."""
+    soup = yield from portion(read_soup_job(context), 0, 0.5)
+    blocking = (soup.flags & BLOCKS_FLYERS) != 0
+    soup = soup if blocking.all() else soup.select(blocking)
+    numbers = {name: int(content_hash(name)[:16], 16) for name in set(soup.object_names)}
+    names = np.array([numbers[name] for name in soup.object_names], np.uint64)
+    parts = [(np.empty(0, np.int64), np.empty((4, 0)), np.empty(0, np.uint64))]
+    for first in range(0, len(soup), _TRIANGLES_PER_STEP):
+        yield Progress(0.5 + 0.5 * first / len(soup), "Reading the scene")
+        parts.append(_patches(soup, slice(first, first + _TRIANGLES_PER_STEP), names))
+    _, bounds, hashes = _summed(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
+    if before is not None and np.array_equal(hashes, before.hashes):
+        return before
+    return Level(SoupIndex(soup), bounds, hashes)
+
+
+def _patches(soup: Soup, triangles: slice, names: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    corners = soup.vertices[soup.triangles[triangles]]
+    hashes = hash_rows(names[soup.objects[triangles]], *corners.reshape(-1, 9).T)
+    a, b, c = corners[:, :, :2].transpose(1, 2, 0)
+    column, row = np.floor(a / _PATCH_METRES).clip(-(2**30), 2**30).astype(np.int64)
+    bounds = np.concatenate([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)])
+    return _summed(column * 2**32 + row, bounds, hashes)
+
+
+def _summed(keys: np.ndarray, bounds: np.ndarray, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    order = keys.argsort(kind="stable")
+    starts, bounds = run_starts(keys[order]), bounds[:, order]
+    low, high = np.minimum.reduceat(bounds[:2], starts, axis=1), np.maximum.reduceat(bounds[2:], starts, axis=1)
+    return keys[order[starts]], np.concatenate([low, high]), np.add.reduceat(hashes[order], starts)
+
+
+def _overlap(bounds: np.ndarray, area: Area) -> np.ndarray:
+    return (bounds[0] <= area[2]) & (bounds[1] <= area[3]) & (bounds[2] >= area[0]) & (bounds[3] >= area[1])

@@ -1,0 +1,77 @@
+"""Keeps the network whole under Blender's own tools: moving, duplicating, deleting, Edit Mode and undo."""
+
+import bpy
+import numpy as np
+
+from ...geometry.spline import lengths
+from ..nav_objects import remove_nav_object
+from ..units import place, world_matrix, world_position
+from .curves import move_end, write_spline
+from .editing import mirror_stretches
+from .objects import SkyObjects, ends_of, road_spline
+
+
+def follow_waypoints(scene: bpy.types.Scene, roads: list[bpy.types.Object]) -> None:
+    """Put the ends of roads on their waypoints. In Edit Mode, an end that is dragged takes its waypoint along."""
+    roads = [road for road in roads if road.is_editable]
+    for road in roads:
+        if road.data.users > 1 + road.data.use_fake_user and road.mode != "EDIT":  # a linked duplicate
+            road.data = road.data.copy()
+    roads = [road for road in roads if road.data.is_editable]
+    for road in roads:
+        if road.mode == "EDIT" and _is_bezier(road):
+            _lead_waypoints(scene, road)
+    for road in roads:
+        if _is_bezier(road):
+            for end, target in _strayed(scene, road):
+                move_end(scene, road, end, target)
+        elif road.mode != "EDIT":
+            write_spline(scene, road, road_spline(scene, road))
+
+
+def remove_loose_roads(scene: bpy.types.Scene, found: SkyObjects) -> None:
+    """A road goes with its waypoint, as an edge goes with its vertex."""
+    for road in found.loose_roads:
+        # One that was linked here from another scene, or whose waypoint's library is missing, is whole there.
+        elsewhere = any(end and (end.users_scene or end.is_missing) and scene not in end.users_scene for end in ends_of(road))
+        if road.is_editable and road.mode != "EDIT" and not elsewhere:
+            ends = set(ends_of(road)) - {None}
+            remove_nav_object(road)
+            bpy.data.batch_remove([end for end in ends if not end.users])
+
+
+def _is_bezier(road: bpy.types.Object) -> bool:
+    splines = road.data.splines
+    return bool(splines) and len(splines[0].bezier_points) > 1 and not splines[0].use_cyclic_u
+
+
+def _end_positions(scene: bpy.types.Scene, road: bpy.types.Object) -> tuple[np.ndarray, np.ndarray]:
+    """(2, 3) each: of the curve, and of its waypoints."""
+    points, matrix = road.data.splines[0].bezier_points, world_matrix(scene, road)
+    own = np.array([(*points[end].co, 1) for end in (0, -1)]) @ matrix[:3].T
+    return own, np.array([world_position(scene, waypoint) for waypoint in ends_of(road)])
+
+
+def _apart(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """By more than single precision explains."""
+    return lengths(first - second) > 1e-4 + 1e-6 * np.abs(second).max()
+
+
+def _strayed(scene: bpy.types.Scene, road: bpy.types.Object) -> list[tuple[int, np.ndarray]]:
+    if abs(np.linalg.det(world_matrix(scene, road)[:3, :3])) < 1e-15:  # flattened: its ends cannot get there
+        return []
+    own, wanted = _end_positions(scene, road)
+    return [(end, wanted[end]) for end in (0, -1) if _apart(own, wanted)[end]]
+
+
+def _lead_waypoints(scene: bpy.types.Scene, road: bpy.types.Object) -> None:
+    own, wanted = _end_positions(scene, road)
+    apart, record = _apart(own, wanted), road.navtools_road
+    if apart.all() and not _apart(own[::-1], wanted).any():  # Switch Direction
+        record.start, record.end = record.end, record.start
+        mirror_stretches(road)
+        return
+    for end in (0, -1):
+        waypoint = ends_of(road)[end]
+        if apart[end] and road.data.splines[0].bezier_points[end].select_control_point and waypoint.is_editable:
+            place(scene, waypoint, own[end])

@@ -1,0 +1,263 @@
+"""Plans and flies the scene's flights in the background, again whenever what they depend on changes."""
+
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+import bpy
+
+from ...core.derived import Ledger, content_hash
+from ...core.errors import NavError
+from ...core.jobs import Job, drain
+from ...ground.results import Status
+from ...sky.flyer import Flyer
+from ...sky.journey import move_to
+from ...sky.pilot import simulate
+from ...sky.planner import Plan, Planner
+from ...sky.track import Track, fly_path
+from .. import events, jobs
+from ..ground.state import on_navmesh
+from . import keying, measuring
+from .flights import END, flight_with_key, on_edited, seconds_into
+from .measuring import Measured, SceneLeft, context_of
+from .orders import Order, order_hashes, read_order
+
+JOB = "flights"
+_NOTICE = 0.6  # seconds between moving the goal of a flight that is playing and the flyer's hearing of it
+
+T = TypeVar("T")
+
+
+class Version(NamedTuple):
+    sky: str
+    flight: str  # all but its goal
+    goal: str
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    version: Version
+    order: Order | None  # None if the flight could not be read
+    plan: Plan
+    tracks: tuple[Track, ...] = ()  # the leader's first; none until it has been flown
+
+    @property
+    def on_ground(self) -> list[bool]:
+        return [bool(self.order and self.order.on_ground and index == 0) for index in range(len(self.tracks))]
+
+    @property
+    def is_diverted(self) -> bool:
+        return self.order is not None and len(self.order.goals) > 1 and self.order.duration is None
+
+
+@dataclass(eq=False)
+class _State:
+    wanted: dict[int, Version] = field(default_factory=dict)  # by flight key
+    drafts: dict[int, Preview] = field(default_factory=dict)  # planned, and not yet flown
+    planners: dict[Flyer, Planner] = field(default_factory=dict)
+    planners_for: str = ""
+    flown: Ledger[int, Preview] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.flown = Ledger("flight", lambda key: self.wanted.get(key))
+
+
+class _Overtaken(Exception):
+    """The flight has changed while it was being flown."""
+
+
+_states: dict[int, _State] = {}
+
+
+def preview_of(flight: Any) -> Preview | None:
+    """The latest, which may be out of date or not flown yet."""
+    state = _state(flight.id_data)
+    return state.drafts.get(flight.key) or state.flown.get(flight.key)
+
+
+def flown_preview(flight: Any) -> Preview | None:
+    """The one that the keyframes show."""
+    return _state(flight.id_data).flown.get(flight.key)
+
+
+def fly_now(context: bpy.types.Context, flight: Any) -> Preview:
+    """Bring every flight up to date at once, and give this one's preview."""
+    measuring.measure_now(context)
+    refresh(context.scene)
+    jobs.cancel(JOB)
+    drain(_fly_all(context.scene.session_uid))
+    preview = flown_preview(flight)
+    assert preview
+    return preview
+
+
+def bake(context: bpy.types.Context, flight: Any) -> list[bpy.types.Object]:
+    preview = fly_now(context, flight)
+    if not preview.tracks:
+        raise NavError(f"There is no flight to bake. {preview.plan.reason}")
+    bodies = keying.bake(flight, preview.tracks, preview.on_ground)
+    # A model that the bake has made is a change to the flight, but not one that calls for new keys.
+    flight["keyed"] = _keys_hash(Version(preview.version.sky, *order_hashes(flight)), preview)
+    return bodies
+
+
+@on_edited
+@measuring.on_measured
+def refresh(scene: bpy.types.Scene) -> None:
+    """A plan under way is left to finish, so that the path keeps up with a drag however fast that is."""
+    state, flights = _state(scene), scene.navtools_flights.flights
+    for body in {member.body for flight in flights for member in flight.members} - {None}:
+        for obj in (body, *body.children_recursive):  # or it would stand in its own way
+            if obj.navtools.role != "IGNORE" and obj.is_editable and not obj.navtools.kind:
+                obj.navtools.role = "IGNORE"
+    measured = measuring.last_measured(scene) if flights else None
+    if measured is None or not measuring.is_current(scene):
+        state.wanted = {}
+        return
+    state.wanted = {flight.key: Version(measured.version, *order_hashes(flight)) for flight in flights}
+    if _stale_key(state) is not None and not jobs.running(JOB) and scene == bpy.context.scene:
+        jobs.start(JOB, _fly_all(scene.session_uid))
+
+
+def forget(flight: Any) -> None:
+    state = _state(flight.id_data)
+    state.flown.discard(flight.key)
+    state.drafts.pop(flight.key, None)
+
+
+def _state(scene: bpy.types.Scene) -> _State:
+    return _states.get(scene.session_uid) or _states.setdefault(scene.session_uid, _State())
+
+
+def _stale_key(state: _State) -> int | None:
+    return next((key for key in state.wanted if not state.flown.is_fresh(key)), None)
+
+
+def _fly_all(scene_id: int) -> Job[None]:
+    with suppress(SceneLeft):
+        state = _state(context_of(scene_id).scene)
+        while (key := _stale_key(state)) is not None:
+            ticket = state.flown.begin(key, [key])
+            with suppress(_Overtaken):
+                preview = yield from _fly(scene_id, state, key)
+                flight = flight_with_key(context_of(scene_id).scene, key)
+                if flight is None:
+                    state.wanted.pop(key, None)
+                elif state.flown.publish(ticket, preview):
+                    state.drafts.pop(key, None)
+                    _write_keys(flight, preview)
+
+
+def _fly(scene_id: int, state: _State, key: int) -> Job[Preview]:
+    context, version = context_of(scene_id), state.wanted[key]
+    flight, measured = flight_with_key(context.scene, key), measuring.last_measured(context.scene)
+    if flight is None or measured is None:
+        del state.wanted[key]
+        raise _Overtaken
+    try:
+        order = _diverted(context, flight, read_order(context, flight), state.flown.get(key), version)
+    except NavError as error:
+        return Preview(version, None, Plan(Status.NONE, reason=str(error)))
+    del flight
+    planner = _planner(state, measured, order.flyer)
+    try:
+        if walking := order.walking:
+            ends = (walking.start, walking.goal)
+            journey = yield from move_to(walking.ground, planner, *ends, walking.speed, walking.flight_cost)
+            tracks = (journey.track,) if journey.track else ()
+            return Preview(version, order, Plan(journey.status, reason=journey.reason), tracks)
+        plan = yield from planner.plan(order.start, order.goals[0][1])
+        if plan.path is None:
+            return Preview(version, order, plan)
+        if len(order.goals) == 1:
+            state.drafts[key] = Preview(version, order, plan)
+            events.redraw()
+        tracks = yield from _unless_overtaken(state, key, version, _tracks(planner, order, plan))
+        return Preview(version, order, plan, tracks)
+    except NavError as error:
+        return Preview(version, order, Plan(Status.NONE, reason=str(error)))
+
+
+def _tracks(planner: Planner, order: Order, plan: Plan) -> Job[tuple[Track, ...]]:
+    assert plan.path
+    if len(order.goals) == 1 and not order.knocks:
+        return ((yield from fly_path(plan.path)),)
+    return ((yield from simulate(planner, order.start, order.goal, order.knocks, order.duration)),)
+
+
+def _unless_overtaken(state: _State, key: int, version: Version, job: Job[T]) -> Job[T]:
+    with closing(job):
+        while state.wanted.get(key) == version:
+            try:
+                yield next(job)
+            except StopIteration as finished:
+                return finished.value
+    raise _Overtaken
+
+
+def _planner(state: _State, measured: Measured, flyer: Flyer) -> Planner:
+    if state.planners_for != measured.version or len(state.planners) > 8:
+        state.planners, state.planners_for = {}, measured.version
+    if flyer not in state.planners:
+        state.planners[flyer] = Planner(measured.network, measured.airspace, flyer)
+    return state.planners[flyer]
+
+
+def is_playing(context: bpy.types.Context) -> bool:
+    return any(window.screen.is_animation_playing for window in context.window_manager.windows)
+
+
+def _diverted(context: bpy.types.Context, flight: Any, order: Order, old: Preview | None, version: Version) -> Order:
+    """A goal that is moved during playback is chased from where the flyer is, instead of from the start."""
+    if not (old and old.order and len(old.tracks) == 1 and old.version[:2] == version[:2]):
+        return order
+    now = seconds_into(flight)
+    if order.walking or order.duration or not is_playing(context) or not 0 < now < old.tracks[0].duration - 2:
+        return order
+    return old.order.diverted(now + _NOTICE, order.goals[0][1])
+
+
+def _keys_hash(version: Version, preview: Preview) -> str:
+    return content_hash(version, preview.is_diverted and preview.order and preview.order.goals[-1][0])
+
+
+def _write_keys(flight: Any, preview: Preview) -> None:
+    """Keys that were saved with the file stay as they are, and so does a bake, until the flight changes."""
+    keyed = _keys_hash(preview.version, preview)
+    if preview.order is None or not flight.id_data.is_editable:
+        return
+    has_stand_ins = all(keying.has_stand_in(member) for member in flight.members)
+    if flight.get("keyed") == keyed and has_stand_ins:
+        return
+    if preview.tracks:
+        keying.key_preview(flight, preview.tracks, preview.on_ground)
+    else:
+        keying.park(flight, preview.order.start.position)
+    flight["keyed"] = keyed
+
+
+@events.on_change
+def _changed(scene: bpy.types.Scene, changes: events.Changes) -> None:
+    if END in changes.kinds:
+        refresh(scene)
+
+
+@on_navmesh
+def _navmesh_changed(scene: bpy.types.Scene, _agent: int) -> None:
+    refresh(scene)
+
+
+@events.on_frame
+def _frame_changed(scene: bpy.types.Scene) -> None:
+    """A diversion lasts until the flight begins again. The frame rate and range send no word of their own."""
+    for flight in scene.navtools_flights.flights:
+        preview = flown_preview(flight)
+        if preview and preview.is_diverted and seconds_into(flight) < _NOTICE:
+            forget(flight)
+    if scene.navtools_flights.flights:
+        refresh(scene)
+
+
+@events.on_reset
+def _forget_all() -> None:
+    _states.clear()
