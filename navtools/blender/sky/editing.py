@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...core.errors import NavError
-from ...geometry.spline import Spline, lengths, unit
+from ...geometry.spline import lengths, unit
 from ...sky.network import Stretch
 from ..nav_objects import remove_nav_object
 from ..units import place, world_position
@@ -74,10 +74,10 @@ def split(scene: bpy.types.Scene, road: Object, share: float) -> Object:
     return junction
 
 
-def nearest_share(spline: Spline, position: np.ndarray) -> float:
-    """How far along a spline, from 0 to 1, it comes nearest to a point."""
-    shares = np.linspace(0, 1, 1001)
-    return float(shares[lengths(spline.point_at(shares * spline.length) - position).argmin()])
+def selected_points(road: Object) -> list[int]:
+    """Those between its ends, by index."""
+    points = road.data.splines[0].bezier_points if road.data.splines else ()
+    return [index for index in range(1, len(points) - 1) if points[index].select_control_point]
 
 
 def merge(scene: bpy.types.Scene, kept: Object, others: Sequence[Object], position: np.ndarray) -> None:

@@ -122,17 +122,18 @@ class NavtoolsFlight(bpy.types.PropertyGroup):
     oncoming: _count("Oncoming", "How many more fly the other way, from the goal to the start", 0)
     knocks: CollectionProperty(type=NavtoolsKnock)
     members: CollectionProperty(type=NavtoolsFlightMember)
-    active_member: IntProperty(name="Flyer", description="The flyer whose model is shown", options=set())
+    shown_member: IntProperty(name="Model Of", description="Which flyer's model is set below; 1 leads", default=1, min=1, options=set())
 
 
 class NavtoolsFlights(bpy.types.PropertyGroup):
     flights: CollectionProperty(type=NavtoolsFlight)
     active: IntProperty(name="Flight", description="The flight that is shown and edited", options=set())
-    show_motions: switch("Motions", "Name each motion where it begins", True)
+    show_path: switch("Path", "Draw the path, coloured by motion, and its ends", True)
+    show_motions: switch("Motions", "Name each motion along the path", True)
     show_probe: switch("Probe", "Draw the probe that the flyer chases, and the flyer's speed", True)
     show_links: switch("Links", "Draw the temporary links from the start and the goal to the roads")
     show_route: switch("A* Route", "Draw the route that the search chose, before smoothing")
-    show_candidates: switch("Candidates", "Draw the curves that were tried for entering and leaving the roads")
+    show_candidates: switch("Candidates", "Draw what was tried for entering and leaving the roads")
     show_corners: switch("Corners", "Draw the curves that smooth the junctions, and the voxels of a detour")
 
 

@@ -53,6 +53,11 @@ class Order:
         times = [time for time, _ in self.goals]
         return lambda now: self.goals[max(int(np.searchsorted(times, now, "right")) - 1, 0)][1]
 
+    @property
+    def is_plain(self) -> bool:
+        """One plan lasts for the whole flight."""
+        return len(self.goals) == 1 and not self.knocks
+
     def diverted(self, seconds: float, goal: Goal) -> "Order":
         """The same flight so far, with another goal from a moment on."""
         return replace(self, goals=(*(each for each in self.goals if each[0] < seconds), (seconds, goal)))

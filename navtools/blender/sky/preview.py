@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
+import numpy as np
 
 from ...core.derived import Ledger, content_hash
 from ...core.errors import NavError
 from ...core.jobs import Job, drain
+from ...geometry.spline import lengths
 from ...ground.results import Status
 from ...sky.flyer import Flyer
 from ...sky.journey import move_to
@@ -44,6 +46,17 @@ class Preview:
     @property
     def on_ground(self) -> list[bool]:
         return [bool(self.order and self.order.on_ground and index == 0) for index in range(len(self.tracks))]
+
+    @property
+    def length(self) -> float:
+        """As planned, unless it was walked, knocked or led elsewhere."""
+        if self.plan.path and (not self.tracks or self.is_as_planned):
+            return self.plan.path.length
+        return sum(float(lengths(np.diff(track.points, axis=0)).sum()) for track in self.tracks[:1])
+
+    @property
+    def is_as_planned(self) -> bool:
+        return self.order is not None and self.order.is_plain and self.order.walking is None
 
     @property
     def is_diverted(self) -> bool:
@@ -91,10 +104,15 @@ def fly_now(context: bpy.types.Context, flight: Any) -> Preview:
     return preview
 
 
-def bake(context: bpy.types.Context, flight: Any) -> list[bpy.types.Object]:
+def flown_or_refused(context: bpy.types.Context, flight: Any) -> Preview:
     preview = fly_now(context, flight)
     if not preview.tracks:
-        raise NavError(f"There is no flight to bake. {preview.plan.reason}")
+        raise NavError(preview.plan.reason)
+    return preview
+
+
+def bake(context: bpy.types.Context, flight: Any) -> list[bpy.types.Object]:
+    preview = flown_or_refused(context, flight)
     bodies = keying.bake(flight, preview.tracks, preview.on_ground)
     # A model that the bake has made is a change to the flight, but not one that calls for new keys.
     flight["keyed"] = _keys_hash(Version(preview.version.sky, *order_hashes(flight)), preview)
@@ -180,7 +198,7 @@ def _fly(scene_id: int, state: _State, key: int) -> Job[Preview]:
 
 def _tracks(planner: Planner, order: Order, plan: Plan) -> Job[tuple[Track, ...]]:
     assert plan.path
-    if len(order.goals) == 1 and not order.knocks:
+    if order.is_plain:
         return ((yield from fly_path(plan.path)),)
     return ((yield from simulate(planner, order.start, order.goal, order.knocks, order.duration)),)
 

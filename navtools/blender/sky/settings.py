@@ -79,6 +79,7 @@ class NavtoolsSky(bpy.types.PropertyGroup):
     draw_height: metres_property(
         "Height", "How far above the surface a click puts a waypoint, a start or a goal", 20, precision=1, step=100
     )
+    problem_page: IntProperty(name="Page", description="Which problems are listed", default=1, min=1, options=set())
     show_roads: switch("Roads", "Draw the roads with their directions and weights", True)
     show_tubes: EnumProperty(
         name="Tubes",

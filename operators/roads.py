@@ -1,0 +1,367 @@
+"""Editing the network of sky-roads. Each works on the selection."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+
+from ..navtools.blender.nav_objects import select_only
+from ..navtools.blender.picking import look_at
+from ..navtools.blender.sky import editing, measuring
+from ..navtools.blender.sky.mending import follow_waypoints
+from ..navtools.blender.sky.objects import (
+    ROAD,
+    WAYPOINT,
+    add_no_fly,
+    add_road,
+    add_waypoint,
+    ends_of,
+    record_of,
+    road_spline,
+    sky_objects,
+)
+from ..navtools.blender.sky.settings import active_flyer, add_flyer, ensure_flyer, on_edited, read_flyer
+from ..navtools.blender.tags import name_matcher
+from ..navtools.blender.units import metres_per_unit, metres_property, world_position
+from ..navtools.core.errors import NavError
+from ..navtools.sky.flyer import PRESETS
+from .base import NavOperator, ObjectModeOperator
+
+
+def selected(context: bpy.types.Context, *kinds: str) -> list[bpy.types.Object]:
+    """By name, with the active one last."""
+    objects = context.view_layer.objects
+    chosen = [obj for obj in objects.selected if obj.navtools.kind in kinds and obj.is_editable]
+    whole = [obj for obj in chosen if obj.navtools.kind != ROAD or (obj.type == "CURVE" and all(ends_of(obj)))]
+    return sorted(whole, key=lambda obj: (obj == objects.active, obj.name))
+
+
+def active_road(context: bpy.types.Context) -> bpy.types.Object | None:
+    obj = context.view_layer.objects.active
+    return obj if obj and obj.navtools.kind == ROAD and obj.is_editable else None
+
+
+class SelectionOperator(ObjectModeOperator):
+    """Define `edit`, which gets the selected objects of `kinds` and returns those to select next."""
+
+    kinds: tuple[str, ...]
+    least = 1
+    lacking: str
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and cls.unless(len(selected(context, *cls.kinds)) < cls.least, cls.lacking)
+
+    def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        raise NotImplementedError
+
+    def run(self, context: bpy.types.Context) -> None:
+        result = self.edit(context.scene, selected(context, *self.kinds))
+        follow_waypoints(context.scene, sky_objects(context.scene).roads)
+        select_only(context, result)
+
+
+class NAVTOOLS_OT_add_waypoint(ObjectModeOperator, bpy.types.Operator):
+    """Add a waypoint at the 3D cursor, and join it to the selected one"""
+
+    bl_idname = "navtools.add_waypoint"
+    bl_label = "Add Waypoint"
+
+    position: FloatVectorProperty(
+        name="Position (m)", description="Where it goes, in metres", subtype="XYZ", options={"SKIP_SAVE"}
+    )
+    connect: BoolProperty(name="Connect", description="Join it to the selected waypoint with a road", default=True)
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, before = context.scene, selected(context, WAYPOINT)
+        if not self.properties.is_property_set("position"):
+            self.position = scene.cursor.location * metres_per_unit(scene)
+        waypoint = add_waypoint(scene, self.position)
+        if self.connect and before and not before[-1].navtools_waypoint.perch:
+            add_road(scene, before[-1], waypoint)
+        select_only(context, [waypoint])
+
+
+class NAVTOOLS_OT_connect_waypoints(SelectionOperator, bpy.types.Operator):
+    """Join the selected waypoints with the shortest set of roads. A road runs toward the active one"""
+
+    bl_idname = "navtools.connect_waypoints"
+    bl_label = "Connect"
+    kinds, least, lacking = (WAYPOINT,), 2, "Select two waypoints or more"
+
+    def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        if not editing.connect(scene, objects):
+            raise NavError("These waypoints are joined already. For a second road, duplicate the first.")
+        return objects
+
+
+class NAVTOOLS_OT_split_road(SelectionOperator, bpy.types.Operator):
+    """Make a junction on each selected road, keeping its shape. In Edit Mode, at the selected points"""
+
+    bl_idname = "navtools.split_road"
+    bl_label = "Split"
+    kinds, lacking = (ROAD,), "Select a road"
+
+    share: FloatProperty(
+        name="At", description="Where, as a share of the road's length", default=0.5, min=0.001, max=0.999, subtype="FACTOR"
+    )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return (context.mode == "EDIT_CURVE" and bool(selected(context, ROAD))) or super().poll(context)
+
+    def run(self, context: bpy.types.Context) -> None:
+        if context.mode == "OBJECT":
+            super().run(context)
+            return
+        scene = context.scene
+        picked = [(road, at) for road in selected(context, ROAD) for at in editing.selected_points(road)]
+        if not picked:
+            raise NavError("No point between a road's ends is selected. Select one, or subdivide the road first.")
+        bpy.ops.object.mode_set(mode="OBJECT")
+        junctions = []
+        for road, index in reversed(picked):
+            spline = road_spline(scene, road)
+            junctions.append(editing.split(scene, road, spline.knot_distances[index] / max(spline.length, 1e-9)))
+        select_only(context, junctions)
+
+    def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        return [editing.split(scene, road, self.share) for road in objects]
+
+
+class NAVTOOLS_OT_merge_waypoints(SelectionOperator, bpy.types.Operator):
+    """Make the selected waypoints one, which takes all their roads"""
+
+    bl_idname = "navtools.merge_waypoints"
+    bl_label = "Merge"
+    kinds, least, lacking = (WAYPOINT,), 2, "Select two waypoints or more"
+
+    at: EnumProperty(
+        name="At",
+        description="Where the merged waypoint goes",
+        items=[
+            ("CENTRE", "Centre", "In the middle of them", 0),
+            ("ACTIVE", "Active", "Where the active one is", 1),
+        ],
+    )
+
+    def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        positions = np.array([world_position(scene, obj) for obj in objects])
+        editing.merge(scene, objects[-1], objects[:-1], positions.mean(0) if self.at == "CENTRE" else positions[-1])
+        return objects[-1:]
+
+
+class NAVTOOLS_OT_reverse_roads(SelectionOperator, bpy.types.Operator):
+    """Make the selected roads run the other way"""
+
+    bl_idname = "navtools.reverse_roads"
+    bl_label = "Reverse"
+    kinds, lacking = (ROAD,), "Select a road"
+
+    def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        for road in objects:
+            editing.reverse(scene, road)
+        return objects
+
+
+class NAVTOOLS_OT_smooth_roads(SelectionOperator, bpy.types.Operator):
+    """Line up the handles of the two roads that run straightest through each selected waypoint"""
+
+    bl_idname = "navtools.smooth_roads"
+    bl_label = "Smooth"
+    kinds, lacking = (WAYPOINT,), "Select a waypoint"
+
+    def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        roads = editing.roads_at(scene, objects)
+        if not sum(editing.smooth(scene, waypoint, roads) for waypoint in objects):
+            raise NavError("No road runs through these waypoints. Select one that has two roads or more.")
+        return objects
+
+
+class NAVTOOLS_OT_delete_roads(SelectionOperator, bpy.types.Operator):
+    """Delete the selected roads and waypoints. A waypoint takes its roads with it"""
+
+    bl_idname = "navtools.delete_roads"
+    bl_label = "Delete"
+    kinds, lacking = (WAYPOINT, ROAD), "Select a waypoint or a road"
+
+    def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        editing.delete(scene, objects)
+        return []
+
+
+class NAVTOOLS_OT_lock_roads(SelectionOperator, bpy.types.Operator):
+    """Keep the selected roads and waypoints when roads are generated again"""
+
+    bl_idname = "navtools.lock_roads"
+    bl_label = "Lock"
+    kinds, lacking = (WAYPOINT, ROAD), "Select a waypoint or a road"
+
+    def edit(self, _scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        for obj in objects:
+            record_of(obj).locked = True
+        return objects
+
+
+class NAVTOOLS_OT_curves_to_roads(ObjectModeOperator, bpy.types.Operator):
+    """Make roads of the selected curves. Ends that meet share a waypoint"""
+
+    bl_idname = "navtools.curves_to_roads"
+    bl_label = "Curves to Roads"
+
+    reach: metres_property("Join Within", "Ends this near to a waypoint join it", 1.0)
+    keep: BoolProperty(name="Keep Curves", description="Leave the curves in the scene, tagged as Ignored")
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        has_curve = any(obj.type == "CURVE" for obj in selected(context, ""))
+        return super().poll(context) and cls.unless(not has_curve, "Select a curve that is not a road yet")
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, roads = context.scene, []
+        for curve in [obj for obj in selected(context, "") if obj.type == "CURVE"]:
+            made = editing.roads_from_curve(scene, curve, self.reach)
+            if not made:
+                self.warn(f"'{curve.name}' has no length, and is left as it is.")
+            elif self.keep:
+                curve.navtools.role = "IGNORE"
+            else:
+                name = curve.name
+                bpy.data.objects.remove(curve)
+                made[0].name = name
+            roads += made
+        if not roads:
+            raise NavError("No selected curve has any length. Give one two points that lie apart.")
+        follow_waypoints(scene, roads)
+        select_only(context, roads)
+
+
+class NAVTOOLS_OT_switch_roads(NavOperator, bpy.types.Operator):
+    """Open or close roads by name"""
+
+    bl_idname = "navtools.switch_roads"
+    bl_label = "Switch Roads by Name"
+
+    names: StringProperty(name="Names", description="Separate patterns with commas; * matches anything, as in Gorge*")
+    enabled: BoolProperty(name="Open", description="Flyers may use them")
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: bpy.types.Context) -> None:
+        matcher = name_matcher(self.names)
+        roads = [road for road in sky_objects(context.scene).roads if matcher and matcher.match(road.name)]
+        if not roads:
+            raise NavError(f"No road is named '{self.names}'. Check the spelling.")
+        for road in roads:
+            road.navtools_road.enabled = self.enabled
+
+
+class _OnActiveRoad(NavOperator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return cls.unless(active_road(context) is None, "Select a road")
+
+
+class NAVTOOLS_OT_add_stretch(_OnActiveRoad, bpy.types.Operator):
+    """Direct a part of the active road: a speed to fly there, or a motion to play"""
+
+    bl_idname = "navtools.add_stretch"
+    bl_label = "Add Stretch"
+
+    def run(self, context: bpy.types.Context) -> None:
+        stretch = context.view_layer.objects.active.navtools_road.stretches.add()
+        stretch.start, stretch.end, stretch.motion = 0.25, 0.75, "GLIDE"
+        stretch.speed = read_flyer(active_flyer(context.scene)).cruise_speed
+
+
+class NAVTOOLS_OT_remove_stretch(_OnActiveRoad, bpy.types.Operator):
+    """Remove this stretch"""
+
+    bl_idname = "navtools.remove_stretch"
+    bl_label = "Remove Stretch"
+
+    index: IntProperty(name="Stretch", description="Its place in the road's list", min=0)
+
+    def run(self, context: bpy.types.Context) -> None:
+        context.view_layer.objects.active.navtools_road.stretches.remove(self.index)
+        on_edited.send(context.scene)
+
+
+class NAVTOOLS_OT_add_no_fly(ObjectModeOperator, bpy.types.Operator):
+    """Add a box at the 3D cursor that flyers keep out of. Move, turn and scale it like any object"""
+
+    bl_idname = "navtools.add_no_fly"
+    bl_label = "Add No-Fly Volume"
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene = context.scene
+        centre = scene.cursor.location * metres_per_unit(scene)
+        select_only(context, [add_no_fly(scene, centre, 5 * ensure_flyer(scene).radius)])
+
+
+class NAVTOOLS_OT_show_road_problem(NavOperator, bpy.types.Operator):
+    """Go to this spot and select the road or waypoint"""
+
+    bl_idname = "navtools.show_road_problem"
+    bl_label = "Show Problem"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(name="Problem", description="Its place in the list", min=0)
+
+    def run(self, context: bpy.types.Context) -> None:
+        measured = measuring.measure_now(context)
+        if self.index >= len(measured.problems):
+            raise NavError("That problem has been solved. Pick another from the list.")
+        problem, network = measured.problems[self.index], measured.network
+        item: Any = network.roads[problem.road] if problem.road >= 0 else network.waypoints[problem.waypoint]
+        if context.mode == "OBJECT":
+            select_only(context, [obj for obj in context.scene.objects if obj.name_full == item.name])
+        look_at(context, problem.position, 20 * measured.flyer.radius)
+
+
+class NAVTOOLS_OT_add_flyer(NavOperator, bpy.types.Operator):
+    """Add a flyer profile from a preset"""
+
+    bl_idname = "navtools.add_flyer"
+    bl_label = "Add Flyer"
+
+    preset: EnumProperty(
+        name="Preset",
+        description="What to start from",
+        items=[
+            (name.upper(), name.title(), f"Body radius {flyer.radius:g} m, {flyer.cruise_speed:g} m/s", index)
+            for index, (name, flyer) in enumerate(PRESETS.items())
+        ],
+    )
+
+    def run(self, context: bpy.types.Context) -> None:
+        sky = context.scene.navtools_sky
+        profile = add_flyer(context.scene, PRESETS[self.preset.lower()])
+        if len(sky.flyers) == 1 and not sky.is_property_set("draw_height"):
+            sky.draw_height = 5 * profile.radius
+        sky.active_flyer = len(sky.flyers) - 1
+
+
+class NAVTOOLS_OT_remove_flyer(NavOperator, bpy.types.Operator):
+    """Remove the chosen flyer profile. Its flights go to another"""
+
+    bl_idname = "navtools.remove_flyer"
+    bl_label = "Remove Flyer"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return cls.unless(len(context.scene.navtools_sky.flyers) < 2, "A scene keeps at least one flyer")
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, sky = context.scene, context.scene.navtools_sky
+        index = min(max(sky.active_flyer, 0), len(sky.flyers) - 1)
+        heir = sky.flyers[index - 1 if index else 1]
+        for flight in scene.navtools_flights.flights:
+            if flight.flyer == sky.flyers[index].name:
+                flight.flyer = heir.name
+        sky.flyers.remove(index)
+        sky.active_flyer = max(index - 1, 0)

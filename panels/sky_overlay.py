@@ -1,0 +1,203 @@
+"""Sky-roads in the viewport: lines with their direction and weight, tubes, limits and problems."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+
+from ..navtools.blender import overlay
+from ..navtools.blender.palette import colour
+from ..navtools.blender.sky import measuring
+from ..navtools.blender.sky.measuring import Measured
+from ..navtools.blender.sky.objects import MOTION_LABELS, ROAD
+from ..navtools.blender.units import world_position
+from ..navtools.geometry.spline import unit
+from ..navtools.sky.airspace import Airspace
+from ..navtools.sky.network import Road
+from ..operators.base import ClickTool
+from ..operators.road_tools import HeightTool, NAVTOOLS_OT_draw_roads, chain_end
+from .sky import FAULT_LABELS
+
+_RING = np.exp(1j * np.linspace(0, math.tau, 25))[:, None]
+_MOST_LABELS = 30
+_UP = np.array([0.0, 0.0, 1.0])
+
+
+class _Samples(NamedTuple):
+    """A road at its radii, and between them."""
+
+    points: np.ndarray
+    along: np.ndarray
+    across: np.ndarray
+    radii: np.ndarray
+
+
+def pairs(points: np.ndarray) -> np.ndarray:
+    """(..., N, 3) polylines as (L, 2, 3) lines."""
+    return np.stack([points[..., :-1, :], points[..., 1:, :]], axis=-2).reshape(-1, 2, 3)
+
+
+def across(directions: np.ndarray) -> np.ndarray:
+    """Level unit vectors to the right."""
+    return unit(np.cross(directions, _UP) + np.array([1e-9, 0, 0]))
+
+
+def arrowheads(tips: np.ndarray, directions: np.ndarray, size: float) -> np.ndarray:
+    """Lines that read as an arrowhead from above and from the side."""
+    right = across(directions)
+    barbs = [tips - size * (directions + 0.45 * side) for v in (right, np.cross(right, directions)) for side in (v, -v)]
+    return np.concatenate([np.stack([tips, barb], axis=-2).reshape(-1, 2, 3) for barb in barbs])
+
+
+def sphere_rings(centre: np.ndarray, radius: float) -> np.ndarray:
+    axes = np.eye(3)
+    return pairs(np.stack([centre + radius * (_RING.real * axes[i] + _RING.imag * axes[i - 1]) for i in range(3)]))
+
+
+def dot(positions: object, name: str, size: float = 9) -> Iterator[overlay.Drawing]:
+    yield overlay.points(positions, colour("outline"), size + 4, xray=True)
+    yield overlay.points(positions, colour(name), size, xray=True)
+
+
+@overlay.layer
+def _network(context: bpy.types.Context) -> Iterator[overlay.Item]:
+    scene, sky = context.scene, context.scene.navtools_sky
+    measured = measuring.last_measured(scene)
+    if measured is None:
+        return
+    if sky.show_limits:
+        yield from overlay.cached("sky limits", measured, lambda: _limits(measured))
+    if not sky.show_roads:
+        return
+    yield from overlay.cached("sky roads", measured, lambda: _roads(measured))
+    if sky.show_tubes != "NONE":
+        objects = context.view_layer.objects.selected if sky.show_tubes == "SELECTED" else None
+        names = objects if objects is None else {obj.name_full for obj in objects if obj.navtools.kind == ROAD}
+        roads = [road for road in measured.network.roads if road.enabled and (names is None or road.name in names)]
+        yield from overlay.cached("sky tubes", (measured, names), lambda: _tubes(roads, measured.flyer.radius))
+
+
+@lru_cache(maxsize=1024)
+def _sampled(road: Road) -> _Samples:
+    steps = (len(road.radii) - 1) * math.ceil(max(16 * road.spline.segments, 32) / max(len(road.radii) - 1, 1))
+    distances = np.linspace(0, road.spline.length, max(steps, 1) + 1)
+    parameters = road.spline.parameter_at(distances)
+    along = road.spline.direction(parameters)
+    return _Samples(road.spline.at(parameters), along, across(along), road.radius_at(distances))
+
+
+def _roads(measured: Measured) -> Iterator[overlay.Item]:
+    network, body = measured.network, measured.flyer.radius
+    lines: dict[tuple[str, float], list[np.ndarray]] = {}
+    labels = []
+    for road in network.roads:
+        samples = _sampled(road)
+        steps, width = pairs(samples.points), round(min(max(3 / math.sqrt(road.weight), 1), 6))
+        tight = np.minimum(samples.radii[:-1], samples.radii[1:]) < body
+        if not road.enabled:
+            lines.setdefault(("unknown", 2), []).append(steps[::2])
+        else:
+            lines.setdefault(("surface", width), []).extend([steps[~tight], _direction_marks(road, samples, body)])
+            lines.setdefault(("bad", 6), []).append(steps[tight])
+        notes = [f"×{road.weight:g}"] * (road.weight != 1) + [f"{road.name}: closed"] * (not road.enabled)
+        labels += [overlay.Label(samples.points[len(steps) // 2], ", ".join(notes))] if notes else []
+        for stretch in road.stretches if road.enabled else ():
+            part = steps[round(stretch.start * len(steps)) : math.ceil(stretch.end * len(steps))]
+            lines.setdefault(("accent", 3), []).append(part + _UP * body / 2)
+            notes = [MOTION_LABELS[stretch.motion]] if stretch.motion else []
+            notes += [f"{stretch.speed:g} m/s"] if stretch.speed else []
+            labels += [overlay.Label(part[len(part) // 3, 0], ", ".join(notes), colour("accent"))] if len(part) else []
+    for (name, size), parts in lines.items():
+        yield overlay.lines(np.concatenate(parts), colour(name), size, xray=True)
+    for name, chosen in (
+        ("surface", [w for w in network.waypoints if not w.perch and w.radius >= body]),
+        ("bad", [w for w in network.waypoints if not w.perch and w.radius < body]),
+        ("good", [w for w in network.waypoints if w.perch]),
+    ):
+        yield from dot([waypoint.position for waypoint in chosen], name)
+    yield from dot([problem.position for problem in measured.problems], "bad", 12)
+    for problem in measured.problems[:_MOST_LABELS]:
+        text = FAULT_LABELS[problem.fault] + (f": {problem.obstacle}" if problem.obstacle else "")
+        yield overlay.Label(problem.position, text, colour("warning"))
+    yield from labels[:_MOST_LABELS]
+
+
+def _direction_marks(road: Road, samples: _Samples, body: float) -> np.ndarray:
+    """Arrowheads all along a one-way road; on any other, one near each end, pointing out."""
+    last, size = len(samples.points) - 1, min(1.5 * body, road.spline.length / 12)
+    if road.one_way:
+        count = int(np.clip(road.spline.length / (8 * size + 1e-9), 2, 8))
+        at = ((np.arange(count) + 0.5) / count * last).astype(int)
+        return arrowheads(samples.points[at], samples.along[at], size)
+    at = np.array([last // 4, last - last // 4])
+    return arrowheads(samples.points[at], samples.along[at] * [[-1], [1]], size * 0.6)
+
+
+def _tubes(roads: list[Road], body: float) -> Iterator[overlay.Drawing]:
+    """A faint skin with a ring now and then. Where the body does not fit, red rings of the body's size."""
+    skins, rings, misfits = [], [], []
+    for road in roads:
+        points, along, right, radii = _sampled(road)
+        circles = _RING.real * right[:, None] + _RING.imag * np.cross(right, along)[:, None]
+        surface = points[:, None] + radii[:, None, None] * circles
+        every = max(round(float(np.median(radii)) / max(road.spline.length, 1e-9) * len(radii)), len(radii) // 12, 1)
+        rings.append(pairs(surface[every // 2 :: every]))
+        tight = np.flatnonzero(radii < body)
+        tight = tight[:: max(len(tight) // 12, 1)]
+        misfits.append(pairs(points[tight, None] + body * circles[tight]))
+        grid = surface[np.unique(np.linspace(0, len(radii) - 1, 33).astype(int)), ::2]
+        a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
+        skins.append(np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3))
+    if roads:
+        yield overlay.triangles(np.concatenate(skins), colour("surface", 0.05))
+        yield overlay.lines(np.concatenate(rings), colour("surface", 0.3), 1)
+        yield overlay.lines(np.concatenate(misfits), colour("bad"), 2, xray=True)
+
+
+def _limits(measured: Measured) -> Iterator[overlay.Drawing]:
+    airspace = measured.airspace
+    if math.isfinite(ceiling := airspace.limits.ceiling):
+        (x0, y0, _), (x1, y1, _) = airspace.index.low, airspace.index.high
+        xs, ys = np.linspace(x0, x1, 9), np.linspace(y0, y1, 9)
+        grid = [[(x, y0, ceiling), (x, y1, ceiling)] for x in xs] + [[(x0, y, ceiling), (x1, y, ceiling)] for y in ys]
+        yield overlay.lines(grid, colour("warning", 0.3), 1)
+    for prism in (volume.prism for volume in airspace.limits.no_fly):
+        low, high = (np.column_stack([prism.outline, np.full(len(prism.outline), z)]) for z in (prism.bottom, prism.top))
+        next_low, next_high = np.roll(low, -1, axis=0), np.roll(high, -1, axis=0)
+        lid = np.broadcast_to(high[0], high.shape)
+        faces = np.stack([low, next_low, next_high, low, next_high, high, lid, high, next_high], axis=1)
+        yield overlay.triangles(faces, colour("warning", 0.14))
+        yield overlay.lines(np.stack([low, next_low, high, next_high, low, high], axis=1), colour("warning"), 1.5)
+
+
+@overlay.layer
+def _next_click(context: bpy.types.Context) -> Iterator[overlay.Item]:
+    """While a tool is in hand: the body where a click would put it, and the road that would lead there."""
+    target, measured = HeightTool.target, measuring.last_measured(context.scene)
+    if target is None or measured is None:
+        return
+    drawing = ClickTool.active is NAVTOOLS_OT_draw_roads
+    last = chain_end(context) if drawing else None
+    origin = tuple(world_position(context.scene, last) if last else target.position)
+
+    def build() -> Iterator[overlay.Item]:
+        body = measured.flyer.radius
+        on_ground = target.position is target.ground or (target.waypoint and not drawing)
+        tint = colour("start" if on_ground or _fits(measured.airspace, origin, target.position, body) else "bad")
+        yield overlay.lines(sphere_rings(target.position, body), tint, 1.5, xray=True)
+        yield overlay.lines([origin, target.position], tint, 2, xray=True)
+        if target.ground is not None and not on_ground:
+            yield overlay.lines(np.linspace(target.ground, target.position, 12), tint, 1.5, xray=True)
+            yield overlay.Label(target.position, f"{target.position[2] - target.ground[2]:.1f} m up")
+        elif target.road or target.waypoint:
+            yield overlay.Label(target.position, f"Split {target.road}" if target.road else target.waypoint)
+
+    yield from overlay.cached("next click", (target, origin), build)
+
+
+def _fits(airspace: Airspace, start: tuple[float, ...], end: np.ndarray, radius: float) -> bool:
+    """Drawing does not wait for a large level to be indexed."""
+    return not airspace.index.is_built or airspace.line_is_clear(start, end.tolist(), radius, radius / 20)

@@ -1,0 +1,108 @@
+"""A valley round the yard, with sky-roads through an arch, and a dragon's flight from its eyrie to a tower."""
+
+import bpy
+import numpy as np
+
+from ..navtools.blender.nav_objects import fill_mesh
+from ..navtools.blender.sky import editing, keying, preview
+from ..navtools.blender.sky.flights import add_flight
+from ..navtools.blender.sky.objects import add_perch, add_road, add_waypoint, write_cap, write_stretches
+from ..navtools.blender.sky.settings import add_flyer
+from ..navtools.sky.flyer import PRESETS, Motion
+from ..navtools.sky.network import Stretch
+from .building import Colour
+
+ORDER = 60
+
+GRASS = ("Grass", (0.17, 0.24, 0.11))
+ROCK = ("Rock", (0.36, 0.33, 0.30))
+
+EYRIE, TOWER = (-190, 150, 96), (75, -40, 38)
+WAYPOINTS = {
+    "North": (-70, 175, 92),
+    "Ridge": (95, 165, 62),
+    "Arch": (165, 45, 24),
+    "East": (150, -120, 34),
+    "South": (10, -175, 52),
+    "West": (-135, -95, 58),
+    "Yard": (-65, 15, 40),
+}
+RING = ("North", "Ridge", "Arch", "East", "South", "West", "Yard")
+_CAP = 14.0  # metres; in open air the tubes would hide the valley
+
+
+def add_to_sample(context: bpy.types.Context) -> None:
+    scene = context.scene
+    add_landscape(scene)
+    add_flyer(scene, PRESETS["dragon"])
+    waypoints = {name: add_waypoint(scene, position, name) for name, position in WAYPOINTS.items()}
+    pairs = zip(RING, RING[1:] + RING[:1], strict=True)
+    roads = {(a, b): add_road(scene, waypoints[a], waypoints[b], name=f"{a}-{b}") for a, b in pairs}
+    for waypoint in waypoints.values():
+        editing.smooth(scene, waypoint, list(roads.values()))
+        write_cap(waypoint.navtools_waypoint, _CAP)
+    for road in roads.values():
+        road.navtools_road.one_way = True
+        write_cap(road.navtools_road, _CAP)
+    write_stretches(roads["Ridge", "Arch"], (Stretch(0.1, 0.9, 40.0, Motion.DIVE),))
+
+    # Flying off the roads is dear here, so that the dragon takes the long way, through the arch.
+    scene.navtools_sky.off_road_weight = 10
+    flight = add_flight(scene, "Dragon")
+    flight.start = add_perch(scene, EYRIE, (1, 0.1, 0), "Eyrie")
+    flight.goal = add_perch(scene, TOWER, (1, -0.2, 0), "Tower Top")
+    tracks = preview.flown_or_refused(context, flight).tracks
+    scene.frame_end = max(scene.frame_end, keying.last_frame(flight, tracks) + 24)
+
+
+def add_landscape(scene: bpy.types.Scene) -> None:
+    """Only flyers mind it, so the navmesh stays on the yard."""
+    collection = bpy.data.collections.new("Landscape")
+    collection.navtools.blocks = "FLYERS"
+    scene.collection.children.link(collection)
+    x, y = np.meshgrid(*[np.linspace(-280, 280, 57)] * 2)
+    parts = {
+        "Valley": (np.stack([x, y, _ground(x, y)], axis=-1), GRASS),
+        "Eyrie Crag": (_column(EYRIE, 42, 10, 0.14), ROCK),
+        "Needle": (_column((20, 95, 78), 26, 3, 0.16), ROCK),
+        "Stack": (_column((-40, -95, 60), 28, 6, 0.16), ROCK),
+        "Tower": (_column(TOWER, 9, 7, 0.0), ("Stone", (0.62, 0.60, 0.56))),
+        "Stone Arch": (_arch(), ROCK),
+    }
+    for name, (grid, (material, colour)) in parts.items():
+        collection.objects.link(_sheet(scene, name, grid, material, colour))
+
+
+def _ground(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    reach = np.hypot(x, y)
+    rolling = 7 + 4 * np.sin(x / 37 + 1) * np.cos(y / 43) + 2 * np.sin((x + y) / 19)
+    rim = np.clip((reach - 215) / 120, 0, 1) ** 1.5 * (48 + 20 * np.sin(x / 33) + 16 * np.cos(y / 27))
+    return np.clip((reach - 45) / 110, 0, 1) * rolling + rim - 0.6
+
+
+def _column(top: tuple[float, float, float], foot: float, head: float, roughness: float) -> np.ndarray:
+    """Rings from under the ground to a flat top, closed at both ends."""
+    shares, angles = np.linspace(0, 1, 7)[:, None], np.linspace(0, 2 * np.pi, 10)
+    radii = (head + (foot - head) * (1 - shares) ** 1.6) * (1 + roughness * np.sin(4 * angles + 17 * shares))
+    radii = np.concatenate([0 * radii[:1], radii, 0 * radii[:1]])
+    heights = np.r_[0, shares[:, 0], 1][:, None] * (top[2] + 5) - 5 + 0 * angles
+    return np.stack([top[0] + radii * np.cos(angles), top[1] + radii * np.sin(angles), heights], axis=-1)
+
+
+def _arch() -> np.ndarray:
+    along, angles = np.linspace(-0.15, np.pi + 0.15, 15)[:, None], np.linspace(0, 2 * np.pi, 7)
+    thickness = (13 - 6 * np.sin(along)) * (1 + 0.15 * np.sin(2 * angles + 9 * along))
+    out = 40 + thickness * np.cos(angles)
+    x, y, _ = WAYPOINTS["Arch"]
+    return np.stack([x + out * np.cos(along), y - thickness * np.sin(angles), 1.3 * out * np.sin(along)], axis=-1)
+
+
+def _sheet(scene: bpy.types.Scene, name: str, grid: np.ndarray, material: str, colour: Colour) -> bpy.types.Object:
+    """A surface through (rows, columns, 3) points. It faces along columns × rows."""
+    index = np.arange(grid.size // 3).reshape(grid.shape[:2])
+    quads = np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], axis=-1).reshape(-1, 4)
+    mesh = bpy.data.meshes.new(name)
+    fill_mesh(scene, mesh, grid.reshape(-1, 3), quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+    mesh.materials.append(bpy.data.materials.get(material) or bpy.data.materials.new(material))
+    mesh.materials[0].diffuse_color = (*colour, 1)
+    return bpy.data.objects.new(name, mesh)
