@@ -55,7 +55,9 @@ class NAVTOOLS_OT_place_flight(HeightTool, bpy.types.Operator):
 
     def begin(self, context: bpy.types.Context) -> None:
         self._end, self._turning = "", False
-        self._pressed_on: np.ndarray | None = None  # the spot under a new end, from which its direction is dragged
+        self._pressed_on: np.ndarray | None = (
+            None  # the spot under a new end, from which its direction is dragged
+        )
         self._set_hint(self._flight(context))
 
     def find_target(self, context: bpy.types.Context, pointer: Pointer) -> Target:
@@ -64,7 +66,9 @@ class NAVTOOLS_OT_place_flight(HeightTool, bpy.types.Operator):
         if (index := pointer.nearest_handle([world_position(scene, obj) for obj in perches])) is not None:
             return Target(world_position(scene, perches[index]), waypoint=perches[index].name_full)
         target = above_surface(context, pointer)
-        on_ground = flight.walks or (flight.arrival == "LAND" and (self._end or self._next_end(flight)) == "goal")
+        on_ground = flight.walks or (
+            flight.arrival == "LAND" and (self._end or self._next_end(flight)) == "goal"
+        )
         return Target(target.ground, target.ground) if on_ground and target.ground is not None else target
 
     def press(self, context: bpy.types.Context, pointer: Pointer) -> None:
@@ -92,7 +96,9 @@ class NAVTOOLS_OT_place_flight(HeightTool, bpy.types.Operator):
         if not self._turning:
             target = self.find_target(context, pointer)
             level = pointer.on_plane(world_position(scene, marker))
-            in_air = marker.navtools.kind == END and not target.waypoint and target.position is not target.ground
+            in_air = (
+                marker.navtools.kind == END and not target.waypoint and target.position is not target.ground
+            )
             if in_air and level is not None:  # it keeps its height, so that it stays under the mouse
                 place(scene, marker, level)
             else:
@@ -115,7 +121,9 @@ class NAVTOOLS_OT_place_flight(HeightTool, bpy.types.Operator):
 
     def _put(self, context: bpy.types.Context, flight: Any, target: Target) -> None:
         if target.waypoint:
-            set_end(flight, self._end, next(o for o in context.scene.objects if o.name_full == target.waypoint))
+            set_end(
+                flight, self._end, next(o for o in context.scene.objects if o.name_full == target.waypoint)
+            )
         else:
             place_end(flight, self._end, target.position)
 
@@ -134,7 +142,9 @@ class NAVTOOLS_OT_plan_flight(ObjectModeOperator, bpy.types.Operator):
     bl_idname = "navtools.plan_flight"
     bl_label = "Plan Flight"
 
-    start: FloatVectorProperty(name="Start (m)", description="Where the flight begins, in metres", subtype="XYZ")
+    start: FloatVectorProperty(
+        name="Start (m)", description="Where the flight begins, in metres", subtype="XYZ"
+    )
     goal: FloatVectorProperty(name="Goal (m)", description="Where it ends, in metres", subtype="XYZ")
 
     def run(self, context: bpy.types.Context) -> None:
@@ -163,7 +173,9 @@ class NAVTOOLS_OT_remove_flight(ObjectModeOperator, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return super().poll(context) and cls.unless(active_flight(context.scene) is None, "There is no flight")
+        return super().poll(context) and cls.unless(
+            active_flight(context.scene) is None, "There is no flight"
+        )
 
     def run(self, context: bpy.types.Context) -> None:
         settings, flight = context.scene.navtools_flights, active_flight(context.scene)
@@ -188,7 +200,10 @@ class NAVTOOLS_OT_play_flight(_OnFlight, bpy.types.Operator):
         scene, flight = context.scene, active_flight(context.scene)
         if not preview.is_playing(context):
             last = keying.last_frame(flight, preview.flown_or_refused(context, flight).tracks)
-            if scene.use_preview_range or not scene.frame_start <= flight.first_frame <= last <= scene.frame_end:
+            if (
+                scene.use_preview_range
+                or not scene.frame_start <= flight.first_frame <= last <= scene.frame_end
+            ):
                 scene.use_preview_range = True
                 scene.frame_preview_start, scene.frame_preview_end = flight.first_frame, last
             if not flight.first_frame <= scene.frame_current < last:
@@ -204,7 +219,11 @@ class NAVTOOLS_OT_knock_flyer(_OnFlight, bpy.types.Operator):
     bl_label = "Knock"
 
     strength: FloatProperty(
-        name="Strength", description="The shove, as a multiple of the cruise speed", default=1.2, min=0, max=10
+        name="Strength",
+        description="The shove, as a multiple of the cruise speed",
+        default=1.2,
+        min=0,
+        max=10,
     )
     angle: FloatProperty(
         name="Direction (°)",
@@ -226,7 +245,9 @@ class NAVTOOLS_OT_knock_flyer(_OnFlight, bpy.types.Operator):
         right, _, up = track.pose_at(seconds).rotation.T
         angle, knock = np.radians(self.angle), flight.knocks.add()
         knock.time = seconds
-        knock.velocity = (right * np.cos(angle) + up * np.sin(angle)) * self.strength * flyer_of(flight).cruise_speed
+        knock.velocity = (
+            (right * np.cos(angle) + up * np.sin(angle)) * self.strength * flyer_of(flight).cruise_speed
+        )
         preview.refresh(context.scene)
 
 

@@ -69,7 +69,9 @@ class HeightTool(ClickTool, ObjectModeOperator):
             return {"FINISHED", "PASS_THROUGH"}
         if event.ctrl and event.type in ("WHEELUPMOUSE", "WHEELDOWNMOUSE"):
             sky = context.scene.navtools_sky
-            sky.draw_height += ensure_flyer(context.scene).radius / 2 * (1 if event.type == "WHEELUPMOUSE" else -1)
+            sky.draw_height += (
+                ensure_flyer(context.scene).radius / 2 * (1 if event.type == "WHEELUPMOUSE" else -1)
+            )
             if (target := HeightTool.target) and target.ground is not None:
                 HeightTool.target = Target(target.ground + np.array([0, 0, sky.draw_height]), target.ground)
             events.redraw()
@@ -142,7 +144,9 @@ class NAVTOOLS_OT_draw_roads(HeightTool, bpy.types.Operator):
 
     def drag(self, context: bpy.types.Context, pointer: Pointer) -> None:
         scene, waypoint = context.scene, chain_end(context)
-        if waypoint is None or (self._pressed_at is not None and np.hypot(*pointer.pixel - self._pressed_at) < DRAG_PIXELS):
+        if waypoint is None or (
+            self._pressed_at is not None and np.hypot(*pointer.pixel - self._pressed_at) < DRAG_PIXELS
+        ):
             return
         self._pressed_at = None
         if self._is_new:

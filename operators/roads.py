@@ -4,7 +4,14 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    StringProperty,
+)
 
 from ..navtools.blender.nav_objects import select_only
 from ..navtools.blender.picking import look_at
@@ -33,7 +40,9 @@ def selected(context: bpy.types.Context, *kinds: str) -> list[bpy.types.Object]:
     """By name, with the active one last."""
     objects = context.view_layer.objects
     chosen = [obj for obj in objects.selected if obj.navtools.kind in kinds and obj.is_editable]
-    whole = [obj for obj in chosen if obj.navtools.kind != ROAD or (obj.type == "CURVE" and all(ends_of(obj)))]
+    whole = [
+        obj for obj in chosen if obj.navtools.kind != ROAD or (obj.type == "CURVE" and all(ends_of(obj)))
+    ]
     return sorted(whole, key=lambda obj: (obj == objects.active, obj.name))
 
 
@@ -51,7 +60,9 @@ class SelectionOperator(ObjectModeOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return super().poll(context) and cls.unless(len(selected(context, *cls.kinds)) < cls.least, cls.lacking)
+        return super().poll(context) and cls.unless(
+            len(selected(context, *cls.kinds)) < cls.least, cls.lacking
+        )
 
     def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
         raise NotImplementedError
@@ -71,7 +82,9 @@ class NAVTOOLS_OT_add_waypoint(ObjectModeOperator, bpy.types.Operator):
     position: FloatVectorProperty(
         name="Position (m)", description="Where it goes, in metres", subtype="XYZ", options={"SKIP_SAVE"}
     )
-    connect: BoolProperty(name="Connect", description="Join it to the selected waypoint with a road", default=True)
+    connect: BoolProperty(
+        name="Connect", description="Join it to the selected waypoint with a road", default=True
+    )
 
     def run(self, context: bpy.types.Context) -> None:
         scene, before = context.scene, selected(context, WAYPOINT)
@@ -104,7 +117,12 @@ class NAVTOOLS_OT_split_road(SelectionOperator, bpy.types.Operator):
     kinds, lacking = (ROAD,), "Select a road"
 
     share: FloatProperty(
-        name="At", description="Where, as a share of the road's length", default=0.5, min=0.001, max=0.999, subtype="FACTOR"
+        name="At",
+        description="Where, as a share of the road's length",
+        default=0.5,
+        min=0.001,
+        max=0.999,
+        subtype="FACTOR",
     )
 
     @classmethod
@@ -118,12 +136,16 @@ class NAVTOOLS_OT_split_road(SelectionOperator, bpy.types.Operator):
         scene = context.scene
         picked = [(road, at) for road in selected(context, ROAD) for at in editing.selected_points(road)]
         if not picked:
-            raise NavError("No point between a road's ends is selected. Select one, or subdivide the road first.")
+            raise NavError(
+                "No point between a road's ends is selected. Select one, or subdivide the road first."
+            )
         bpy.ops.object.mode_set(mode="OBJECT")
         junctions = []
         for road, index in reversed(picked):
             spline = road_spline(scene, road)
-            junctions.append(editing.split(scene, road, spline.knot_distances[index] / max(spline.length, 1e-9)))
+            junctions.append(
+                editing.split(scene, road, spline.knot_distances[index] / max(spline.length, 1e-9))
+            )
         select_only(context, junctions)
 
     def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
@@ -148,7 +170,9 @@ class NAVTOOLS_OT_merge_waypoints(SelectionOperator, bpy.types.Operator):
 
     def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
         positions = np.array([world_position(scene, obj) for obj in objects])
-        editing.merge(scene, objects[-1], objects[:-1], positions.mean(0) if self.at == "CENTRE" else positions[-1])
+        editing.merge(
+            scene, objects[-1], objects[:-1], positions.mean(0) if self.at == "CENTRE" else positions[-1]
+        )
         return objects[-1:]
 
 
@@ -243,7 +267,9 @@ class NAVTOOLS_OT_switch_roads(NavOperator, bpy.types.Operator):
     bl_idname = "navtools.switch_roads"
     bl_label = "Switch Roads by Name"
 
-    names: StringProperty(name="Names", description="Separate patterns with commas; * matches anything, as in Gorge*")
+    names: StringProperty(
+        name="Names", description="Separate patterns with commas; * matches anything, as in Gorge*"
+    )
     enabled: BoolProperty(name="Open", description="Flyers may use them")
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:

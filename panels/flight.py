@@ -30,7 +30,9 @@ class NAVTOOLS_PT_flight(NavPanel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, flight = self.form(), context.scene.navtools_flights, active_flight(context.scene)
         if len(settings.flights) > 1:
-            layout.template_list("NAVTOOLS_UL_names", "flights", settings, "flights", settings, "active", rows=2)
+            layout.template_list(
+                "NAVTOOLS_UL_names", "flights", settings, "flights", settings, "active", rows=2
+            )
         placed = placed_ends(flight) if flight else {}
         text = "Drag Start or Goal" if len(placed) == 2 else "Place Start and Goal"
         if ClickTool.active is NAVTOOLS_OT_place_flight and len(placed) < 2:
@@ -48,7 +50,9 @@ class NAVTOOLS_PT_flight(NavPanel, bpy.types.Panel):
         _draw_result(layout.box(), context, flight)
         row = layout.row(align=True)
         playing = preview.is_playing(context)
-        row.operator("navtools.play_flight", text="Pause" if playing else "Play", icon="PAUSE" if playing else "PLAY")
+        row.operator(
+            "navtools.play_flight", text="Pause" if playing else "Play", icon="PAUSE" if playing else "PLAY"
+        )
         row.operator("navtools.knock_flyer", icon="FORCE_WIND")
         if flight.knocks:
             row.operator("navtools.clear_knocks", text="", icon="X")
@@ -62,7 +66,9 @@ def _draw_result(box: bpy.types.UILayout, context: bpy.types.Context, flight: An
     elif shown is None:
         box.label(text="Planning…", icon="SORTTIME")
     else:
-        box.label(text=summary(shown), icon="SORTTIME" if jobs.running(preview.JOB) else _ICONS[shown.plan.status])
+        box.label(
+            text=summary(shown), icon="SORTTIME" if jobs.running(preview.JOB) else _ICONS[shown.plan.status]
+        )
         if shown.plan.reason:
             message(box, context, shown.plan.reason)
 
@@ -81,7 +87,9 @@ class NAVTOOLS_PT_flight_ends(FlightSection, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, flight = self.form(), active_flight(context.scene)
-        own = {end for end, obj in placed_ends(flight).items() if obj.navtools.kind == END and not flight.walks}
+        own = {
+            end for end, obj in placed_ends(flight).items() if obj.navtools.kind == END and not flight.walks
+        }
         for end, setting in (("start", "start_speed"), ("goal", "arrival")):
             column = layout.column()
             column.prop(flight, end)
@@ -120,6 +128,8 @@ class NAVTOOLS_PT_flight_display(FlightSection, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         settings = context.scene.navtools_flights
         for names in (("path", "motions", "probe"), ("links", "route", "candidates", "corners")):
-            grid = self.layout.grid_flow(row_major=True, columns=len(names) if len(names) < 4 else 2, align=True)
+            grid = self.layout.grid_flow(
+                row_major=True, columns=len(names) if len(names) < 4 else 2, align=True
+            )
             for name in names:
                 grid.prop(settings, f"show_{name}", toggle=True)

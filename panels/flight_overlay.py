@@ -55,7 +55,9 @@ def _flights(context: bpy.types.Context) -> Iterator[overlay.Item]:
     shown = preview_of(flight)
     if shown:
         stages = [name for name in _STAGES if getattr(settings, f"show_{name}")]
-        yield from overlay.cached("flight stages", (shown.plan, stages), lambda: _stages(shown.plan.stages, stages))
+        yield from overlay.cached(
+            "flight stages", (shown.plan, stages), lambda: _stages(shown.plan.stages, stages)
+        )
     if settings.show_path:
         if shown:
             named = settings.show_motions
@@ -68,7 +70,10 @@ def _flights(context: bpy.types.Context) -> Iterator[overlay.Item]:
 
 def _ends(flight: Any, shown: Preview | None) -> Iterator[overlay.Item]:
     ends = {end: tuple(world_position(flight.id_data, obj)) for end, obj in placed_ends(flight).items()}
-    arrows = {end: (tuple(arrow_tip(flight, end)), getattr(flight, f"use_{end}_direction")) for end in turnable_ends(flight)}
+    arrows = {
+        end: (tuple(arrow_tip(flight, end)), getattr(flight, f"use_{end}_direction"))
+        for end in turnable_ends(flight)
+    }
 
     def build() -> Iterator[overlay.Drawing]:
         for end, position in ends.items():
@@ -96,7 +101,9 @@ def _path(shown: Preview, named: bool) -> Iterator[overlay.Item]:
     for motion, points in runs:
         yield overlay.polyline(points, colour(MOTION_COLOURS[motion]), 4, xray=True)
     for motion, points in runs[:_MOST_LABELS] if named else ():
-        yield overlay.Label(points[len(points) // 2], motion_label(motion), _readable(colour(MOTION_COLOURS[motion])))
+        yield overlay.Label(
+            points[len(points) // 2], motion_label(motion), _readable(colour(MOTION_COLOURS[motion]))
+        )
     if path and order.knocks:
         yield overlay.lines(pairs(_points(path.spline))[::2], colour("start", 0.6), 1.5, xray=True)
         knocked = [track.pose_at(knock.time).position for track in shown.tracks[:1] for knock in order.knocks]

@@ -78,7 +78,11 @@ class NAVTOOLS_PT_sky_problems(SkySection, bpy.types.Panel):
         return bool(measured and measured.problems)
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, sky, measured = self.layout, context.scene.navtools_sky, measuring.last_measured(context.scene)
+        layout, sky, measured = (
+            self.layout,
+            context.scene.navtools_sky,
+            measuring.last_measured(context.scene),
+        )
         problems = measured.problems if measured else []
         pages = -(-len(problems) // _MOST_PROBLEMS)
         first = (min(sky.problem_page, pages) - 1) * _MOST_PROBLEMS
@@ -154,7 +158,7 @@ def _draw_road(layout: bpy.types.UILayout, record: Any) -> None:
 
 
 class NAVTOOLS_UL_names(bpy.types.UIList):
-    def draw_item(self, _context: Any, layout: bpy.types.UILayout, _owner: Any, item: Any, *_more: Any) -> None:
+    def draw_item(self, _context: Any, layout: bpy.types.UILayout, _owner: Any, item: Any, _icon: int, _active_owner: Any, _active: str) -> None:
         layout.prop(item, "name", text="", emboss=False)
 
 

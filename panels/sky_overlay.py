@@ -15,7 +15,6 @@ from ..navtools.blender.sky.measuring import Measured
 from ..navtools.blender.sky.objects import MOTION_LABELS, ROAD
 from ..navtools.blender.units import world_position
 from ..navtools.geometry.spline import unit
-from ..navtools.sky.airspace import Airspace
 from ..navtools.sky.network import Road
 from ..operators.base import ClickTool
 from ..operators.road_tools import HeightTool, NAVTOOLS_OT_draw_roads, chain_end
@@ -48,13 +47,31 @@ def across(directions: np.ndarray) -> np.ndarray:
 def arrowheads(tips: np.ndarray, directions: np.ndarray, size: float) -> np.ndarray:
     """Lines that read as an arrowhead from above and from the side."""
     right = across(directions)
-    barbs = [tips - size * (directions + 0.45 * side) for v in (right, np.cross(right, directions)) for side in (v, -v)]
+    barbs = [
+        tips - size * (directions + 0.45 * side)
+        for v in (right, np.cross(right, directions))
+        for side in (v, -v)
+    ]
     return np.concatenate([np.stack([tips, barb], axis=-2).reshape(-1, 2, 3) for barb in barbs])
 
 
 def sphere_rings(centre: np.ndarray, radius: float) -> np.ndarray:
     axes = np.eye(3)
-    return pairs(np.stack([centre + radius * (_RING.real * axes[i] + _RING.imag * axes[i - 1]) for i in range(3)]))
+    return pairs(
+        np.stack([centre + radius * (_RING.real * axes[i] + _RING.imag * axes[i - 1]) for i in range(3)])
+    )
+
+
+def sphere_faces() -> np.ndarray:
+    """(T, 3, 3) of a sphere of radius 1."""
+    ring, latitudes = _RING[::2, 0], _RING[:13:2]
+    plan = ring * latitudes.imag
+    return _faces(np.stack([plan.real, plan.imag, np.broadcast_to(latitudes.real, plan.shape)], axis=-1))
+
+
+def _faces(grid: np.ndarray) -> np.ndarray:
+    a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
+    return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
 
 
 def dot(positions: object, name: str, size: float = 9) -> Iterator[overlay.Drawing]:
@@ -75,14 +92,22 @@ def _network(context: bpy.types.Context) -> Iterator[overlay.Item]:
     yield from overlay.cached("sky roads", measured, lambda: _roads(measured))
     if sky.show_tubes != "NONE":
         objects = context.view_layer.objects.selected if sky.show_tubes == "SELECTED" else None
-        names = objects if objects is None else {obj.name_full for obj in objects if obj.navtools.kind == ROAD}
-        roads = [road for road in measured.network.roads if road.enabled and (names is None or road.name in names)]
-        yield from overlay.cached("sky tubes", (measured, names), lambda: _tubes(roads, measured.flyer.radius))
+        names = (
+            objects if objects is None else {obj.name_full for obj in objects if obj.navtools.kind == ROAD}
+        )
+        roads = [
+            road for road in measured.network.roads if road.enabled and (names is None or road.name in names)
+        ]
+        yield from overlay.cached(
+            "sky tubes", (measured, names), lambda: _tubes(roads, measured.flyer.radius)
+        )
 
 
 @lru_cache(maxsize=1024)
 def _sampled(road: Road) -> _Samples:
-    steps = (len(road.radii) - 1) * math.ceil(max(16 * road.spline.segments, 32) / max(len(road.radii) - 1, 1))
+    steps = (len(road.radii) - 1) * math.ceil(
+        max(16 * road.spline.segments, 32) / max(len(road.radii) - 1, 1)
+    )
     distances = np.linspace(0, road.spline.length, max(steps, 1) + 1)
     parameters = road.spline.parameter_at(distances)
     along = road.spline.direction(parameters)
@@ -100,7 +125,9 @@ def _roads(measured: Measured) -> Iterator[overlay.Item]:
         if not road.enabled:
             lines.setdefault(("unknown", 2), []).append(steps[::2])
         else:
-            lines.setdefault(("surface", width), []).extend([steps[~tight], _direction_marks(road, samples, body)])
+            lines.setdefault(("surface", width), []).extend(
+                [steps[~tight], _direction_marks(road, samples, body)]
+            )
             lines.setdefault(("bad", 6), []).append(steps[tight])
         notes = [f"×{road.weight:g}"] * (road.weight != 1) + [f"{road.name}: closed"] * (not road.enabled)
         labels += [overlay.Label(samples.points[len(steps) // 2], ", ".join(notes))] if notes else []
@@ -109,7 +136,11 @@ def _roads(measured: Measured) -> Iterator[overlay.Item]:
             lines.setdefault(("accent", 3), []).append(part + _UP * body / 2)
             notes = [MOTION_LABELS[stretch.motion]] if stretch.motion else []
             notes += [f"{stretch.speed:g} m/s"] if stretch.speed else []
-            labels += [overlay.Label(part[len(part) // 3, 0], ", ".join(notes), colour("accent"))] if len(part) else []
+            labels += (
+                [overlay.Label(part[len(part) // 3, 0], ", ".join(notes), colour("accent"))]
+                if len(part)
+                else []
+            )
     for (name, size), parts in lines.items():
         yield overlay.lines(np.concatenate(parts), colour(name), size, xray=True)
     for name, chosen in (
@@ -143,14 +174,14 @@ def _tubes(roads: list[Road], body: float) -> Iterator[overlay.Drawing]:
         points, along, right, radii = _sampled(road)
         circles = _RING.real * right[:, None] + _RING.imag * np.cross(right, along)[:, None]
         surface = points[:, None] + radii[:, None, None] * circles
-        every = max(round(float(np.median(radii)) / max(road.spline.length, 1e-9) * len(radii)), len(radii) // 12, 1)
+        every = max(
+            round(float(np.median(radii)) / max(road.spline.length, 1e-9) * len(radii)), len(radii) // 12, 1
+        )
         rings.append(pairs(surface[every // 2 :: every]))
         tight = np.flatnonzero(radii < body)
         tight = tight[:: max(len(tight) // 12, 1)]
         misfits.append(pairs(points[tight, None] + body * circles[tight]))
-        grid = surface[np.unique(np.linspace(0, len(radii) - 1, 33).astype(int)), ::2]
-        a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
-        skins.append(np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3))
+        skins.append(_faces(surface[np.unique(np.linspace(0, len(radii) - 1, 33).astype(int)), ::2]))
     if roads:
         yield overlay.triangles(np.concatenate(skins), colour("surface", 0.05))
         yield overlay.lines(np.concatenate(rings), colour("surface", 0.3), 1)
@@ -162,15 +193,22 @@ def _limits(measured: Measured) -> Iterator[overlay.Drawing]:
     if math.isfinite(ceiling := airspace.limits.ceiling):
         (x0, y0, _), (x1, y1, _) = airspace.index.low, airspace.index.high
         xs, ys = np.linspace(x0, x1, 9), np.linspace(y0, y1, 9)
-        grid = [[(x, y0, ceiling), (x, y1, ceiling)] for x in xs] + [[(x0, y, ceiling), (x1, y, ceiling)] for y in ys]
+        grid = [[(x, y0, ceiling), (x, y1, ceiling)] for x in xs] + [
+            [(x0, y, ceiling), (x1, y, ceiling)] for y in ys
+        ]
         yield overlay.lines(grid, colour("warning", 0.3), 1)
     for prism in (volume.prism for volume in airspace.limits.no_fly):
-        low, high = (np.column_stack([prism.outline, np.full(len(prism.outline), z)]) for z in (prism.bottom, prism.top))
+        low, high = (
+            np.column_stack([prism.outline, np.full(len(prism.outline), z)])
+            for z in (prism.bottom, prism.top)
+        )
         next_low, next_high = np.roll(low, -1, axis=0), np.roll(high, -1, axis=0)
         lid = np.broadcast_to(high[0], high.shape)
         faces = np.stack([low, next_low, next_high, low, next_high, high, lid, high, next_high], axis=1)
         yield overlay.triangles(faces, colour("warning", 0.14))
-        yield overlay.lines(np.stack([low, next_low, high, next_high, low, high], axis=1), colour("warning"), 1.5)
+        yield overlay.lines(
+            np.stack([low, next_low, high, next_high, low, high], axis=1), colour("warning"), 1.5
+        )
 
 
 @overlay.layer
@@ -186,7 +224,8 @@ def _next_click(context: bpy.types.Context) -> Iterator[overlay.Item]:
     def build() -> Iterator[overlay.Item]:
         body = measured.flyer.radius
         on_ground = target.position is target.ground or (target.waypoint and not drawing)
-        tint = colour("start" if on_ground or _fits(measured.airspace, origin, target.position, body) else "bad")
+        fits = on_ground or measured.airspace.line_is_clear(origin, target.position.tolist(), body, body / 20)
+        tint = colour("start" if fits else "bad")
         yield overlay.lines(sphere_rings(target.position, body), tint, 1.5, xray=True)
         yield overlay.lines([origin, target.position], tint, 2, xray=True)
         if target.ground is not None and not on_ground:
@@ -196,8 +235,3 @@ def _next_click(context: bpy.types.Context) -> Iterator[overlay.Item]:
             yield overlay.Label(target.position, f"Split {target.road}" if target.road else target.waypoint)
 
     yield from overlay.cached("next click", (target, origin), build)
-
-
-def _fits(airspace: Airspace, start: tuple[float, ...], end: np.ndarray, radius: float) -> bool:
-    """Drawing does not wait for a large level to be indexed."""
-    return not airspace.index.is_built or airspace.line_is_clear(start, end.tolist(), radius, radius / 20)

@@ -94,10 +94,14 @@ def _arch() -> np.ndarray:
     thickness = (13 - 6 * np.sin(along)) * (1 + 0.15 * np.sin(2 * angles + 9 * along))
     out = 40 + thickness * np.cos(angles)
     x, y, _ = WAYPOINTS["Arch"]
-    return np.stack([x + out * np.cos(along), y - thickness * np.sin(angles), 1.3 * out * np.sin(along)], axis=-1)
+    return np.stack(
+        [x + out * np.cos(along), y - thickness * np.sin(angles), 1.3 * out * np.sin(along)], axis=-1
+    )
 
 
-def _sheet(scene: bpy.types.Scene, name: str, grid: np.ndarray, material: str, colour: Colour) -> bpy.types.Object:
+def _sheet(
+    scene: bpy.types.Scene, name: str, grid: np.ndarray, material: str, colour: Colour
+) -> bpy.types.Object:
     """A surface through (rows, columns, 3) points. It faces along columns × rows."""
     index = np.arange(grid.size // 3).reshape(grid.shape[:2])
     quads = np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], axis=-1).reshape(-1, 4)

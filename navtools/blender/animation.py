@@ -32,7 +32,9 @@ def remove_fcurves(owner: bpy.types.ID, paths: set[str]) -> None:
         fcurves.remove(fcurve)
 
 
-def write_keys(owner: bpy.types.ID, path: str, frames: np.ndarray, values: np.ndarray) -> list[bpy.types.FCurve]:
+def write_keys(
+    owner: bpy.types.ID, path: str, frames: np.ndarray, values: np.ndarray
+) -> list[bpy.types.FCurve]:
     """Replace a property's keys in the owner's action, which must exist. values (N,) or (N, components)."""
     remove_fcurves(owner, {path})
     action, written = owner.animation_data.action, []
@@ -72,7 +74,9 @@ def motion_hash(obj: bpy.types.Object) -> str:
     for owner in owners:
         animation = owner.animation_data
         parts += [each.driver.expression for each in animation.drivers]
-        parts += [(s.name, s.frame_start, s.frame_end, t.mute) for t in animation.nla_tracks for s in t.strips]
+        parts += [
+            (s.name, s.frame_start, s.frame_end, t.mute) for t in animation.nla_tracks for s in t.strips
+        ]
         for fcurve in fcurves_of(owner):
             keys = np.empty((3, 2 * len(fcurve.keyframe_points)), np.float32)
             for name, row in zip(("co", "handle_left", "handle_right"), keys, strict=True):

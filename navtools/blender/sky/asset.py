@@ -66,7 +66,9 @@ def _add_waypoint(scene: bpy.types.Scene, waypoint: Waypoint) -> bpy.types.Objec
     return obj
 
 
-def _add_road(scene: bpy.types.Scene, road: Road, start: bpy.types.Object, end: bpy.types.Object) -> bpy.types.Object:
+def _add_road(
+    scene: bpy.types.Scene, road: Road, start: bpy.types.Object, end: bpy.types.Object
+) -> bpy.types.Object:
     obj = add_road(scene, start, end, road.spline, road.name)
     record = obj.navtools_road
     record.weight, record.one_way, record.enabled = road.weight, road.one_way, road.enabled
@@ -84,7 +86,9 @@ def _corners(prism: Prism) -> np.ndarray:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(f"'{name}'" for name in names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    return ", ".join(f"'{name}'" for name in names[:3]) + (
+        f" and {len(names) - 3} more" if len(names) > 3 else ""
+    )
 
 
 @exporter
@@ -92,7 +96,9 @@ def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
     scene = context.scene
     found = sky_objects(scene)
     if found.loose_roads:
-        warn(f"Left out, because a waypoint is missing: {_listed([road.name for road in found.loose_roads])}.")
+        warn(
+            f"Left out, because a waypoint is missing: {_listed([road.name for road in found.loose_roads])}."
+        )
     network, limits = read_network(scene, found), read_limits(context, found)
     if found.waypoints:
         was_current = measuring.is_current(scene)
@@ -103,7 +109,9 @@ def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
         else:
             network = measured.network
             if measured.renewed and not was_current:
-                warn(f"The safety radii of {_listed(measured.renewed)} were out of date, and were measured again.")
+                warn(
+                    f"The safety radii of {_listed(measured.renewed)} were out of date, and were measured again."
+                )
     flyers = tuple(read_flyer(profile) for profile in scene.navtools_sky.flyers)
     return replace(asset, sky=Sky(network, flyers, limits))
 

@@ -47,7 +47,9 @@ def connect(scene: bpy.types.Scene, waypoints: Sequence[Object]) -> list[Object]
             join(*ends_of(road))
     at = {waypoint: world_position(scene, waypoint) for waypoint in waypoints}
     made = []
-    for first, second in sorted(combinations(waypoints, 2), key=lambda ab: float(lengths(at[ab[0]] - at[ab[1]]))):
+    for first, second in sorted(
+        combinations(waypoints, 2), key=lambda ab: float(lengths(at[ab[0]] - at[ab[1]]))
+    ):
         if second not in group[first]:
             join(first, second)
             made.append(add_road(scene, first, second))
@@ -141,14 +143,18 @@ def roads_from_curve(scene: bpy.types.Scene, curve: Object, reach: float) -> lis
         # Flights go from one waypoint to another, so a ring needs two.
         is_ring = lengths(shape.points[0] - shape.points[-1]) <= reach and shape.segments > 1
         middle = shape.segments // 2
-        for part in (shape.between(0, middle), shape.between(middle, shape.segments)) if is_ring else (shape,):
+        for part in (
+            (shape.between(0, middle), shape.between(middle, shape.segments)) if is_ring else (shape,)
+        ):
             start = _waypoint_near(scene, part.points[0], reach)
             end = _waypoint_near(scene, part.points[-1], reach, but=start)
             roads.append(add_road(scene, start, end, part, f"{curve.name} {ROAD.title()}"))
     return roads
 
 
-def _waypoint_near(scene: bpy.types.Scene, position: np.ndarray, reach: float, but: Object | None = None) -> Object:
+def _waypoint_near(
+    scene: bpy.types.Scene, position: np.ndarray, reach: float, but: Object | None = None
+) -> Object:
     waypoints = [obj for obj in sky_objects(scene).waypoints if obj != but]
     gaps = [float(lengths(world_position(scene, obj) - position)) for obj in waypoints]
     return waypoints[int(np.argmin(gaps))] if gaps and min(gaps) <= reach else add_waypoint(scene, position)

@@ -30,7 +30,9 @@ _AXES = [
     (name, name, f"The object's own {name} axis", index)
     for index, name in enumerate(("+X", "+Y", "+Z", "-X", "-Y", "-Z"))
 ]
-_flyer_items: dict[tuple[int, str], tuple[str, str, str, int]] = {}  # Blender does not keep these strings alive
+_flyer_items: dict[
+    tuple[int, str], tuple[str, str, str, int]
+] = {}  # Blender does not keep these strings alive
 
 
 def _edited(_owner: Any, context: bpy.types.Context) -> None:
@@ -39,7 +41,9 @@ def _edited(_owner: Any, context: bpy.types.Context) -> None:
 
 def _flyers(flight: Any, _context: bpy.types.Context) -> list[tuple[str, str, str, int]]:
     return [
-        _flyer_items.setdefault((each.key, each.name), (each.name, each.name, "Fly with this profile", each.key))
+        _flyer_items.setdefault(
+            (each.key, each.name), (each.name, each.name, "Fly with this profile", each.key)
+        )
         for each in flight.id_data.navtools_sky.flyers
     ]
 
@@ -56,12 +60,20 @@ def _end(name: str, description: str) -> Any:
 
 def _count(name: str, description: str, least: int) -> Any:
     return IntProperty(
-        name=name, description=description, default=least, min=least, max=MOST_FLYERS, options=set(), update=_edited
+        name=name,
+        description=description,
+        default=least,
+        min=least,
+        max=MOST_FLYERS,
+        options=set(),
+        update=_edited,
     )
 
 
 def _axis(name: str, description: str, default: str) -> Any:
-    return EnumProperty(name=name, description=description, items=_AXES, default=default, options=set(), update=_edited)
+    return EnumProperty(
+        name=name, description=description, items=_AXES, default=default, options=set(), update=_edited
+    )
 
 
 class NavtoolsKnock(bpy.types.PropertyGroup):
@@ -93,10 +105,16 @@ class NavtoolsFlight(bpy.types.PropertyGroup):
     name: StringProperty(name="Name", description="The flight's name")
     flyer: EnumProperty(name="Flyer", description="Who flies", items=_flyers, options=set(), update=_edited)
     start: _end("Start", "Where the flight begins: its own marker, a perch or a waypoint")
-    goal: _end("Goal", "Where it ends: its own marker, a perch or a waypoint. A goal that is animated is chased")
-    use_start_direction: switch("Set Off Along Cone", "Set off the way that the start points", True, update=_edited)
+    goal: _end(
+        "Goal", "Where it ends: its own marker, a perch or a waypoint. A goal that is animated is chased"
+    )
+    use_start_direction: switch(
+        "Set Off Along Cone", "Set off the way that the start points", True, update=_edited
+    )
     use_goal_direction: switch("Arrive Along Cone", "Arrive the way that the goal points", update=_edited)
-    start_speed: number("Start Speed (m/s)", "In metres a second; from 0 it takes off", 0, 0, 2000, update=_edited)
+    start_speed: number(
+        "Start Speed (m/s)", "In metres a second; from 0 it takes off", 0, 0, 2000, update=_edited
+    )
     arrival: EnumProperty(
         name="Arrival",
         description="What the flyer does at the goal. On a perch it always lands",
@@ -113,16 +131,30 @@ class NavtoolsFlight(bpy.types.PropertyGroup):
         "Start and goal are on the active agent's navmesh. Walk, or walk, fly and walk on, whichever is cheaper",
         update=_edited,
     )
-    walk_speed: number("Walk Speed (m/s)", "The speed on the ground, in metres a second", 3, 0.01, 100, update=_edited)
-    flight_cost: number("Flight Cost", "What a metre flown costs, in metres walked", 2, 0.01, 1000, update=_edited)
+    walk_speed: number(
+        "Walk Speed (m/s)", "The speed on the ground, in metres a second", 3, 0.01, 100, update=_edited
+    )
+    flight_cost: number(
+        "Flight Cost", "What a metre flown costs, in metres walked", 2, 0.01, 1000, update=_edited
+    )
     first_frame: IntProperty(
-        name="First Frame", description="The frame at which it sets off", default=1, options=set(), update=_edited
+        name="First Frame",
+        description="The frame at which it sets off",
+        default=1,
+        options=set(),
+        update=_edited,
     )
     count: _count("Flyers", "How many fly together, in formation", 1)
     oncoming: _count("Oncoming", "How many more fly the other way, from the goal to the start", 0)
     knocks: CollectionProperty(type=NavtoolsKnock)
     members: CollectionProperty(type=NavtoolsFlightMember)
-    shown_member: IntProperty(name="Model Of", description="Which flyer's model is set below; 1 leads", default=1, min=1, options=set())
+    shown_member: IntProperty(
+        name="Model Of",
+        description="Which flyer's model is set below; 1 leads",
+        default=1,
+        min=1,
+        options=set(),
+    )
 
 
 class NavtoolsFlights(bpy.types.PropertyGroup):
@@ -139,7 +171,11 @@ class NavtoolsFlights(bpy.types.PropertyGroup):
 
 def active_flight(scene: bpy.types.Scene) -> Any:
     settings = scene.navtools_flights
-    return settings.flights[min(max(settings.active, 0), len(settings.flights) - 1)] if settings.flights else None
+    return (
+        settings.flights[min(max(settings.active, 0), len(settings.flights) - 1)]
+        if settings.flights
+        else None
+    )
 
 
 def flight_with_key(scene: bpy.types.Scene, key: int) -> Any:

@@ -47,7 +47,9 @@ def bake(flight: Any, tracks: Sequence[Track], starts_on_ground: Sequence[bool])
         member.stand_in.hide_viewport = True
         _key(flight, member.body, member, _poses(flight, member, track, on_ground))
     _remove_markers(flight)
-    changes = {flight.first_frame + round(seconds * fps): str(motion) for seconds, motion in tracks[0].changes()}
+    changes = {
+        flight.first_frame + round(seconds * fps): str(motion) for seconds, motion in tracks[0].changes()
+    }
     for frame, motion in changes.items():
         scene.timeline_markers.new(motion, frame=frame).select = False
     flight["markers"] = {str(frame): motion for frame, motion in changes.items()}
@@ -56,7 +58,11 @@ def bake(flight: Any, tracks: Sequence[Track], starts_on_ground: Sequence[bool])
 
 
 def last_frame(flight: Any, tracks: Sequence[Track]) -> int:
-    return flight.first_frame + max(frame_count(track, frames_per_second(flight.id_data)) for track in tracks) - 1
+    return (
+        flight.first_frame
+        + max(frame_count(track, frames_per_second(flight.id_data)) for track in tracks)
+        - 1
+    )
 
 
 def remove_flyers(flight: Any) -> None:
@@ -151,7 +157,10 @@ def _detach(member: Any) -> None:
 
 def _key(flight: Any, obj: bpy.types.Object, member: Any, poses: Poses) -> None:
     scene = flight.id_data
-    positions, rotations = poses.positions, multiply(poses.rotations, np.array(model_axes(member).to_quaternion()))
+    positions, rotations = (
+        poses.positions,
+        multiply(poses.rotations, np.array(model_axes(member).to_quaternion())),
+    )
     if obj.parent:
         to_parent = np.linalg.pinv(world_matrix(scene, obj.parent) @ np.array(obj.matrix_parent_inverse))
         positions = positions @ to_parent[:3, :3].T + to_parent[:3, 3]

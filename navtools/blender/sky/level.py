@@ -64,10 +64,15 @@ def _patches(soup: Soup, triangles: slice, names: np.ndarray) -> tuple[np.ndarra
     return _summed(column * 2**32 + row, bounds, hashes)
 
 
-def _summed(keys: np.ndarray, bounds: np.ndarray, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _summed(
+    keys: np.ndarray, bounds: np.ndarray, hashes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     order = keys.argsort(kind="stable")
     starts, bounds = run_starts(keys[order]), bounds[:, order]
-    low, high = np.minimum.reduceat(bounds[:2], starts, axis=1), np.maximum.reduceat(bounds[2:], starts, axis=1)
+    low, high = (
+        np.minimum.reduceat(bounds[:2], starts, axis=1),
+        np.maximum.reduceat(bounds[2:], starts, axis=1),
+    )
     return keys[order[starts]], np.concatenate([low, high]), np.add.reduceat(hashes[order], starts)
 
 

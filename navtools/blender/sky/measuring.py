@@ -50,7 +50,9 @@ class Subject(NamedTuple):
     def of(cls, item: Road | Waypoint) -> "Subject":
         points = item.spline.controls.reshape(-1, 3) if isinstance(item, Road) else item.position[None]
         low, high = points.min(axis=0) - MAX_RADIUS - 1, points.max(axis=0) + MAX_RADIUS + 1
-        return cls(content_hash(points.round(5) + 0.0, item.radius_cap), (*low[:2].tolist(), *high[:2].tolist()))
+        return cls(
+            content_hash(points.round(5) + 0.0, item.radius_cap), (*low[:2].tolist(), *high[:2].tolist())
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,7 +210,9 @@ def _current_level(context: bpy.types.Context, state: _State) -> Job[Level]:
 def context_of(scene_id: int) -> bpy.types.Context:
     """For a job that goes back to the scene after a yield."""
     if bpy.context.scene.session_uid != scene_id:
-        raise SceneLeft("The scene was switched while its sky-roads were measured. Switch back and try again.")
+        raise SceneLeft(
+            "The scene was switched while its sky-roads were measured. Switch back and try again."
+        )
     return bpy.context
 
 
@@ -265,7 +269,11 @@ def _unpacked(stored: Any) -> Survey | float:
         return float(stored["radius"])
     array = partial(np.array, dtype=float)
     return Survey(
-        array(stored["radii"]), stored["least"], array(stored["position"]), stored["obstacle"], bool(stored["blocked"])
+        array(stored["radii"]),
+        stored["least"],
+        array(stored["position"]),
+        stored["obstacle"],
+        bool(stored["blocked"]),
     )
 
 
@@ -281,7 +289,9 @@ def _changed(scene: bpy.types.Scene, changes: events.Changes) -> None:
         return
     if changes.kinds & {WAYPOINT, ROAD}:
         roads = sky_objects(scene).roads
-        moved = [road for road in roads if any(obj.name_full in changes.nav for obj in (road, *ends_of(road)))]
+        moved = [
+            road for road in roads if any(obj.name_full in changes.nav for obj in (road, *ends_of(road)))
+        ]
         follow_waypoints(scene, moved)
     refresh(scene, 0.0 if state.level_is_current else _LEVEL_DELAY)
 

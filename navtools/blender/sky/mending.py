@@ -33,7 +33,10 @@ def remove_loose_roads(scene: bpy.types.Scene, found: SkyObjects) -> None:
     """A road goes with its waypoint, as an edge goes with its vertex."""
     for road in found.loose_roads:
         # One that was linked here from another scene, or whose waypoint's library is missing, is whole there.
-        elsewhere = any(end and (end.users_scene or end.is_missing) and scene not in end.users_scene for end in ends_of(road))
+        elsewhere = any(
+            end and (end.users_scene or end.is_missing) and scene not in end.users_scene
+            for end in ends_of(road)
+        )
         if road.is_editable and road.mode != "EDIT" and not elsewhere:
             ends = set(ends_of(road)) - {None}
             remove_nav_object(road)
@@ -73,5 +76,9 @@ def _lead_waypoints(scene: bpy.types.Scene, road: bpy.types.Object) -> None:
         return
     for end in (0, -1):
         waypoint = ends_of(road)[end]
-        if apart[end] and road.data.splines[0].bezier_points[end].select_control_point and waypoint.is_editable:
+        if (
+            apart[end]
+            and road.data.splines[0].bezier_points[end].select_control_point
+            and waypoint.is_editable
+        ):
             place(scene, waypoint, own[end])

@@ -42,19 +42,27 @@ def _is_waypoint(_owner: Any, obj: bpy.types.Object) -> bool:
 class _Measured:
     """The custom property `measured` holds the last radii, with the hashes of what they came from."""
 
-    use_cap: switch("Cap Radius", "Keep the safety radius under a limit, however much room there is", update=edited)
+    use_cap: switch(
+        "Cap Radius", "Keep the safety radius under a limit, however much room there is", update=edited
+    )
     cap: metres_property("Cap", "The greatest safety radius", 20, max=MAX_RADIUS, step=50, update=edited)
-    locked: switch("Locked", "Keep it when roads are generated again. Editing it has the same effect", update=edited)
+    locked: switch(
+        "Locked", "Keep it when roads are generated again. Editing it has the same effect", update=edited
+    )
     generated_as: StringProperty(description="A hash of it as it was generated; empty if it was drawn")
 
 
 class NavtoolsWaypoint(_Measured, bpy.types.PropertyGroup):
     perch: switch("Perch", "A place on the ground that flyers land on and take off from", update=edited)
-    use_heading: switch("Heading", "Land facing the way that the cone points (its Y axis)", True, update=edited)
+    use_heading: switch(
+        "Heading", "Land facing the way that the cone points (its Y axis)", True, update=edited
+    )
 
 
 class NavtoolsStretch(bpy.types.PropertyGroup):
-    start: number("From", "Where it begins, as a share of the road", 0, 0, 1, subtype="FACTOR", precision=2, step=1)
+    start: number(
+        "From", "Where it begins, as a share of the road", 0, 0, 1, subtype="FACTOR", precision=2, step=1
+    )
     end: number("To", "Where it ends, as a share of the road", 1, 0, 1, subtype="FACTOR", precision=2, step=1)
     use_speed: switch("Set Speed", "Ask for a speed here, within the flyer's limits", update=edited)
     speed: number("Speed (m/s)", "The speed to fly here, in metres a second", 20, 0.01, 2000)
@@ -128,7 +136,9 @@ def add_waypoint(scene: bpy.types.Scene, position: Any, name: str = "Waypoint") 
     return obj
 
 
-def add_perch(scene: bpy.types.Scene, position: Any, heading: Any = None, name: str = "Perch") -> bpy.types.Object:
+def add_perch(
+    scene: bpy.types.Scene, position: Any, heading: Any = None, name: str = "Perch"
+) -> bpy.types.Object:
     obj = add_waypoint(scene, position, name)
     obj.navtools_waypoint.perch, obj.navtools_waypoint.use_heading = True, heading is not None
     if heading is not None:
@@ -138,7 +148,11 @@ def add_perch(scene: bpy.types.Scene, position: Any, heading: Any = None, name: 
 
 
 def add_road(
-    scene: bpy.types.Scene, start: bpy.types.Object, end: bpy.types.Object, spline: Spline | None = None, name: str = "Road"
+    scene: bpy.types.Scene,
+    start: bpy.types.Object,
+    end: bpy.types.Object,
+    spline: Spline | None = None,
+    name: str = "Road",
 ) -> bpy.types.Object:
     """Without a spline it is straight, and stays so until a handle is moved."""
     curve = bpy.data.curves.new(name, "CURVE")
@@ -187,9 +201,13 @@ def heading_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> np.ndarray:
 def show_radius(scene: bpy.types.Scene, waypoint: bpy.types.Object, radius: float) -> None:
     """A waypoint with no room stays large enough to be clicked."""
     body = read_flyer(active_flyer(scene)).radius
-    shape, size = ("CONE", body / 2) if waypoint.navtools_waypoint.perch else ("SPHERE", max(radius, body / 8))
+    shape, size = (
+        ("CONE", body / 2) if waypoint.navtools_waypoint.perch else ("SPHERE", max(radius, body / 8))
+    )
     size /= metres_per_unit(scene) * max(abs(waypoint.scale.x), 1e-6)
-    if waypoint.empty_display_type != shape or not math.isclose(waypoint.empty_display_size, size, rel_tol=1e-5):
+    if waypoint.empty_display_type != shape or not math.isclose(
+        waypoint.empty_display_size, size, rel_tol=1e-5
+    ):
         waypoint.empty_display_type, waypoint.empty_display_size = shape, size
 
 
@@ -292,7 +310,9 @@ def _fingerprint(obj: bpy.types.Object) -> str:
         return content_hash(*shared, record.perch)
     shapes = [control_points(spline.bezier_points) for spline in obj.data.splines]
     pose = (obj.rotation_euler[:], obj.scale[:])
-    return content_hash(*shared, pose, *shapes, record.weight, record.one_way, record.enabled, len(record.stretches))
+    return content_hash(
+        *shared, pose, *shapes, record.weight, record.one_way, record.enabled, len(record.stretches)
+    )
 
 
 def register() -> None:

@@ -67,7 +67,11 @@ def order_hashes(flight: Any) -> tuple[str, str]:
     """Of all but the goal, and of the goal. This is cheap, and the same on every frame."""
     scene, ends = flight.id_data, placed_ends(flight)
     start, goal = (
-        (motion_hash(obj) or world_matrix(scene, obj).round(5).tolist(), is_perch(obj), _has_direction(flight, end))
+        (
+            motion_hash(obj) or world_matrix(scene, obj).round(5).tolist(),
+            is_perch(obj),
+            _has_direction(flight, end),
+        )
         if (obj := ends.get(end))
         else None
         for end in ENDS
@@ -107,7 +111,9 @@ def read_order(context: bpy.types.Context, flight: Any) -> Order:
     return Order(
         flyer,
         _start(flight, flyer, origin, targets[0, :3, 3]),
-        tuple((time, _goal(flight, flyer, matrix)) for time, matrix in zip(times.tolist(), targets, strict=True)),
+        tuple(
+            (time, _goal(flight, flyer, matrix)) for time, matrix in zip(times.tolist(), targets, strict=True)
+        ),
         is_perch(ends["start"]) or flight.walks,
         tuple(Knock(knock.time, knock.velocity[:]) for knock in flight.knocks),
         flight.count,

@@ -46,8 +46,12 @@ def poses_of(track: Track, flyer: Flyer, fps: float, starts_on_ground: bool, sta
     grounded[-1] |= lands(track)
     flown = np.r_[0.0, np.cumsum(lengths(np.diff(track.points, axis=0)))]
     standing = _eased(1 - _gaps(flown, grounded) / (_LEAP * flyer.radius))
-    heights = track.points[:, 2] + track.bob * (1 - standing) - standing * (STANDING_HEIGHT * flyer.radius - stance)
-    positions = np.column_stack([per_frame(track.points[:, 0]), per_frame(track.points[:, 1]), per_frame(heights)])
+    heights = (
+        track.points[:, 2] + track.bob * (1 - standing) - standing * (STANDING_HEIGHT * flyer.radius - stance)
+    )
+    positions = np.column_stack(
+        [per_frame(track.points[:, 0]), per_frame(track.points[:, 1]), per_frame(heights)]
+    )
 
     settled = _eased((seconds - track.duration) / _SETTLING) * lands(track)
     yaw = np.radians(per_frame(track.yaw) - 90)
@@ -62,13 +66,17 @@ def poses_of(track: Track, flyer: Flyer, fps: float, starts_on_ground: bool, sta
     hovers_on = track.arrived and not lands(track) and track.speeds[-1] == 0
     if hovers_on and len(seconds) > 1:  # the last frame lies past the end, and sets the pace from then on
         wingbeat[-1] = wingbeat[-2] + flyer.wingbeat / fps
-    return Poses(positions, rotations, {"wingbeat": wingbeat, "effort": effort, "fold": fold}, bool(hovers_on))
+    return Poses(
+        positions, rotations, {"wingbeat": wingbeat, "effort": effort, "fold": fold}, bool(hovers_on)
+    )
 
 
 def multiply(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Quaternions (..., 4), scalar first."""
     a, u, b, v = first[..., :1], first[..., 1:], second[..., :1], second[..., 1:]
-    return np.concatenate([a * b - (u * v).sum(axis=-1, keepdims=True), a * v + b * u + np.cross(u, v)], axis=-1)
+    return np.concatenate(
+        [a * b - (u * v).sum(axis=-1, keepdims=True), a * v + b * u + np.cross(u, v)], axis=-1
+    )
 
 
 def _about(axis: int, angles: np.ndarray) -> np.ndarray:

@@ -225,7 +225,9 @@ def is_playing(context: bpy.types.Context) -> bool:
     return any(window.screen.is_animation_playing for window in context.window_manager.windows)
 
 
-def _diverted(context: bpy.types.Context, flight: Any, order: Order, old: Preview | None, version: Version) -> Order:
+def _diverted(
+    context: bpy.types.Context, flight: Any, order: Order, old: Preview | None, version: Version
+) -> Order:
     """A goal that is moved during playback is chased from where the flyer is, instead of from the start."""
     if not (old and old.order and len(old.tracks) == 1 and old.version[:2] == version[:2]):
         return order

@@ -5,7 +5,14 @@ from dataclasses import fields
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ...sky.flyer import PRESETS, Flyer
 from ..signals import Signal
@@ -35,14 +42,23 @@ def _speed(field: str, name: str, description: str, default: float, least: float
                 setattr(profile, other, speed)
         edited(profile, context)
 
-    return number(f"{name} (m/s)", f"{description}, in metres a second", default, least, most, update=keep_order)
+    return number(
+        f"{name} (m/s)", f"{description}, in metres a second", default, least, most, update=keep_order
+    )
 
 
 class NavtoolsFlyer(bpy.types.PropertyGroup):
     key: IntProperty(description="Ties flights to the flyer, whatever its name")
-    name: StringProperty(name="Name", description="The flyer's name in exports", default="dragon", update=edited)
+    name: StringProperty(
+        name="Name", description="The flyer's name in exports", default="dragon", update=edited
+    )
     radius: metres_property(
-        "Body Radius", "The radius of a sphere that holds the body and wings", 4, min=0.01, max=500, update=edited
+        "Body Radius",
+        "The radius of a sphere that holds the body and wings",
+        4,
+        min=0.01,
+        max=500,
+        update=edited,
     )
     min_speed: _speed("min_speed", "Least Speed", "Any slower is hovering", 12, 0, 1000)
     cruise_speed: _speed("cruise_speed", "Cruise Speed", "The speed that it flaps to keep", 30, 0.1, 1000)
@@ -54,18 +70,30 @@ class NavtoolsFlyer(bpy.types.PropertyGroup):
     max_climb: number("Climb Limit (°)", "Its steepest climb, in degrees", 35, 1, 90)
     max_dive: number("Dive Limit (°)", "Its steepest dive, in degrees", 60, 1, 90)
     max_roll: number("Greatest Roll (°)", "How far it banks in a turn, in degrees", 60, 0, 90)
-    can_hover: switch("Can Hover", "It can stop in the air, rise straight up and turn on the spot", True, update=edited)
+    can_hover: switch(
+        "Can Hover", "It can stop in the air, rise straight up and turn on the spot", True, update=edited
+    )
     wingbeat: number("Wingbeat (1/s)", "Beats a second while it flaps; 0 has no wings", 0.9, 0, 100, step=10)
 
 
 class NavtoolsSky(bpy.types.PropertyGroup):
     flyers: CollectionProperty(type=NavtoolsFlyer)
     active_flyer: IntProperty(
-        name="Flyer", description="The flyer that roads are checked and generated for", options=set(), update=edited
+        name="Flyer",
+        description="The flyer that roads are checked and generated for",
+        options=set(),
+        update=edited,
     )
     use_ceiling: switch("Ceiling", "Keep every flyer's whole body under a height", update=edited)
     ceiling: metres_property(
-        "Ceiling", "The height that flyers stay under", 100, min=-1e7, max=1e7, precision=1, step=100, update=edited
+        "Ceiling",
+        "The height that flyers stay under",
+        100,
+        min=-1e7,
+        max=1e7,
+        precision=1,
+        step=100,
+        update=edited,
     )
     off_road_weight: number(
         "Off-Road Weight",
@@ -77,9 +105,15 @@ class NavtoolsSky(bpy.types.PropertyGroup):
         step=10,
     )
     draw_height: metres_property(
-        "Height", "How far above the surface a click puts a waypoint, a start or a goal", 20, precision=1, step=100
+        "Height",
+        "How far above the surface a click puts a waypoint, a start or a goal",
+        20,
+        precision=1,
+        step=100,
     )
-    problem_page: IntProperty(name="Page", description="Which problems are listed", default=1, min=1, options=set())
+    problem_page: IntProperty(
+        name="Page", description="Which problems are listed", default=1, min=1, options=set()
+    )
     show_roads: switch("Roads", "Draw the roads with their directions and weights", True)
     show_tubes: EnumProperty(
         name="Tubes",

@@ -84,7 +84,9 @@ def shape_stand_in(obj: bpy.types.Object) -> None:
 
 def _body() -> tuple[np.ndarray, list[tuple[int, ...]]]:
     angles = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)
-    points = [(width * np.sin(a), y, z + height * np.cos(a)) for y, z, width, height in _SPINE for a in angles]
+    points = [
+        (width * np.sin(a), y, z + height * np.cos(a)) for y, z, width, height in _SPINE for a in angles
+    ]
     faces: list[tuple[int, ...]] = [tuple(range(_SIDES))]
     for ring in range(0, len(points) - _SIDES, _SIDES):
         pairs = [(ring + side, ring + (side + 1) % _SIDES) for side in range(_SIDES)]
@@ -108,7 +110,9 @@ def _wings(shoulder: float, wrist: float) -> np.ndarray:
 def _folded() -> np.ndarray:
     x, y = _WING.T
     swept = y * 0.7 - 0.9 * np.maximum(x - _WRIST, 0) - 0.1 * x
-    return _mirrored(np.column_stack([0.08 + 0.16 * x, swept, _WING_HEIGHT + np.minimum(x, _WRIST) * (y + 0.1)]))
+    return _mirrored(
+        np.column_stack([0.08 + 0.16 * x, swept, _WING_HEIGHT + np.minimum(x, _WRIST) * (y + 0.1)])
+    )
 
 
 def _mirrored(right: np.ndarray) -> np.ndarray:
