@@ -22,7 +22,7 @@ from ..navtools.blender.sky.flights import (
     set_end,
 )
 from ..navtools.blender.sky.objects import aim, heading_of, sky_objects
-from ..navtools.blender.units import place, world_position
+from ..navtools.blender.units import metres_per_unit, place, world_position
 from ..navtools.core.errors import NavError
 from .base import NavOperator, ObjectModeOperator
 from .road_tools import HeightTool, Target, above_surface, heading_from
@@ -48,7 +48,7 @@ class _OnFlight(NavOperator):
 
 
 class NAVTOOLS_OT_place_flight(HeightTool, bpy.types.Operator):
-    """Click a start and a goal, dragging out the direction of each. Then drag either, or the tip of its arrow"""
+    """Click a start and a goal, dragging out the direction of each. Then drag either, or its arrow"""
 
     bl_idname = "navtools.place_flight"
     bl_label = "Place Start and Goal"
@@ -210,6 +210,33 @@ class NAVTOOLS_OT_play_flight(_OnFlight, bpy.types.Operator):
                 scene.frame_set(flight.first_frame)
         if not bpy.app.background:
             bpy.ops.screen.animation_play(sync=True)
+
+
+def is_followed(context: bpy.types.Context, flight: Any) -> bool:
+    locked = getattr(context.space_data, "lock_object", None)
+    return locked is not None and any(keying.shown_object(member) == locked for member in flight.members)
+
+
+class NAVTOOLS_OT_follow_flyer(_OnFlight, bpy.types.Operator):
+    """Keep this view centred on the flyer, or let it go. You can still orbit and zoom"""
+
+    bl_idname = "navtools.follow_flyer"
+    bl_label = "Follow"
+    bl_options: set[str] = set()
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, flight, space = context.scene, active_flight(context.scene), context.space_data
+        if space is None or space.type != "VIEW_3D":
+            raise NavError("Only a 3D view can follow a flyer. Use the button in its sidebar.")
+        if is_followed(context, flight):
+            space.region_3d.view_location, space.lock_object = (
+                space.lock_object.matrix_world.translation,
+                None,
+            )
+            return
+        preview.flown_or_refused(context, flight)
+        space.lock_object = keying.shown_object(flight.members[0])
+        space.region_3d.view_distance = 14 * flyer_of(flight).radius / metres_per_unit(scene)
 
 
 class NAVTOOLS_OT_knock_flyer(_OnFlight, bpy.types.Operator):

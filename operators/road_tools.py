@@ -8,8 +8,9 @@ import numpy as np
 
 from ..navtools.blender import events
 from ..navtools.blender.nav_objects import select_only
-from ..navtools.blender.picking import Pointer
+from ..navtools.blender.picking import Pointer, pointer_at
 from ..navtools.blender.sky import editing
+from ..navtools.blender.sky.measuring import has_sky
 from ..navtools.blender.sky.mending import follow_waypoints
 from ..navtools.blender.sky.objects import (
     WAYPOINT,
@@ -99,11 +100,11 @@ def chain_end(context: bpy.types.Context) -> bpy.types.Object | None:
 
 
 class NAVTOOLS_OT_draw_roads(HeightTool, bpy.types.Operator):
-    """Click on the level to place waypoints above it, each joined to the last. Click a waypoint or a road to join it"""
+    """Click the level to place waypoints above it, each joined to the last, or click a road to join it"""
 
     bl_idname = "navtools.draw_roads"
     bl_label = "Draw Roads"
-    hint = "Click: add a waypoint, or join a waypoint or road. Drag: move it. Shift+click: begin anew. Ctrl+wheel: height"
+    hint = "Click: add or join a waypoint. Drag: move it. Shift+click: begin anew. Ctrl+wheel: height"
 
     def begin(self, context: bpy.types.Context) -> None:
         ensure_flyer(context.scene)
@@ -149,9 +150,12 @@ class NAVTOOLS_OT_draw_roads(HeightTool, bpy.types.Operator):
         ):
             return
         self._pressed_at = None
-        if self._is_new:
-            position = above_surface(context, pointer).position
-        elif (position := pointer.on_plane(world_position(scene, waypoint))) is None:
+        position = (
+            above_surface(context, pointer).position
+            if self._is_new
+            else pointer.on_plane(world_position(scene, waypoint))
+        )
+        if position is None:
             return
         place(scene, waypoint, position)
         follow_waypoints(scene, editing.roads_at(scene, [waypoint]))
@@ -191,3 +195,51 @@ class NAVTOOLS_OT_place_perch(ClickTool, ObjectModeOperator, bpy.types.Operator)
 
     def release(self, _context: bpy.types.Context) -> None:
         self.done = True
+
+
+class NAVTOOLS_OT_select_waypoint(bpy.types.Operator):
+    """Select the waypoint whose dot is under the mouse. Blender itself takes clicks only on its sphere"""
+
+    bl_idname = "navtools.select_waypoint"
+    bl_label = "Select Waypoint"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        scene = context.scene
+        dots_shown = scene.navtools.show_overlay and scene.navtools_sky.show_roads and has_sky(scene)
+        return context.mode == "OBJECT" and dots_shown and ClickTool.active is None
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        scene, pointer = context.scene, pointer_at(context, event.mouse_x, event.mouse_y)
+        waypoints = [obj for obj in sky_objects(scene).waypoints if obj.visible_get() and not obj.hide_select]
+        index = pointer.nearest_handle([world_position(scene, obj) for obj in waypoints]) if pointer else None
+        if index is None or not context.space_data.overlay.show_overlays:
+            return {"PASS_THROUGH"}
+        waypoint, objects = waypoints[index], context.view_layer.objects
+        if event.shift and waypoint.select_get() and waypoint == objects.active:
+            waypoint.select_set(False)
+        else:
+            select_only(context, [*(objects.selected if event.shift else ()), waypoint])
+        return {"FINISHED"}
+
+
+_keys: list[tuple[bpy.types.KeyMap, bpy.types.KeyMapItem]] = []
+
+
+def register() -> None:
+    if keyconfig := bpy.context.window_manager.keyconfigs.addon:
+        keymap = keyconfig.keymaps.new(name="3D View", space_type="VIEW_3D")
+        for shift in (False, True):
+            _keys.append(
+                (
+                    keymap,
+                    keymap.keymap_items.new("navtools.select_waypoint", "LEFTMOUSE", "CLICK", shift=shift),
+                )
+            )
+
+
+def unregister() -> None:
+    while _keys:
+        keymap, item = _keys.pop()
+        keymap.keymap_items.remove(item)

@@ -9,7 +9,7 @@ from ..navtools.blender.sky import measuring, preview
 from ..navtools.blender.sky.flights import END, active_flight, placed_ends
 from ..navtools.ground.results import Status
 from ..operators.base import ClickTool
-from ..operators.flights import NAVTOOLS_OT_place_flight
+from ..operators.flights import NAVTOOLS_OT_place_flight, is_followed
 from .base import NavPanel, message, tool_button
 
 _ICONS = {Status.COMPLETE: "CHECKMARK", Status.PARTIAL: "ERROR", Status.NONE: "CANCEL"}
@@ -53,7 +53,8 @@ class NAVTOOLS_PT_flight(NavPanel, bpy.types.Panel):
         row.operator(
             "navtools.play_flight", text="Pause" if playing else "Play", icon="PAUSE" if playing else "PLAY"
         )
-        row.operator("navtools.knock_flyer", icon="FORCE_WIND")
+        row.operator("navtools.follow_flyer", depress=is_followed(context, flight))
+        row.operator("navtools.knock_flyer")
         if flight.knocks:
             row.operator("navtools.clear_knocks", text="", icon="X")
         layout.operator("navtools.bake_flight", icon="KEYFRAME_HLT")

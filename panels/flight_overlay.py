@@ -59,10 +59,10 @@ def _flights(context: bpy.types.Context) -> Iterator[overlay.Item]:
             "flight stages", (shown.plan, stages), lambda: _stages(shown.plan.stages, stages)
         )
     if settings.show_path:
+        yield from _ends(flight, shown)
         if shown:
             named = settings.show_motions
             yield from overlay.cached("flight path", (shown, named), lambda: _path(shown, named))
-        yield from _ends(flight, shown)
     if settings.show_probe and (flown := flown_preview(flight)) and flown.tracks:
         seconds = seconds_into(flight)
         yield from overlay.cached("flight probe", (flown, seconds), lambda: _probe(flown.tracks[0], seconds))

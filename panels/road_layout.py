@@ -35,7 +35,9 @@ class NAVTOOLS_PT_road_layout(SkySection, bpy.types.Panel):
             if error := jobs.error(COVERAGE_JOB):
                 message(layout, context, error, "ERROR")
             elif coverage := coverage_of(context.scene):
-                text = f"A road is in view from {coverage.covered.sum():,} of {len(coverage.covered):,} places."
+                text = (
+                    f"A road is in view from {coverage.covered.sum():,} of {len(coverage.covered):,} places."
+                )
                 message(layout, context, text, "CHECKMARK" if coverage.covered.all() else "INFO")
 
 
@@ -47,5 +49,7 @@ def _coverage(context: bpy.types.Context) -> list[overlay.Item]:
 
 def _unreached(coverage: Coverage) -> Iterator[overlay.Drawing]:
     centres, radii = coverage.centres[~coverage.covered], coverage.radii[~coverage.covered]
-    yield overlay.triangles(centres[:, None, None] + radii[:, None, None, None] * sphere_faces(), colour("bad", 0.16))
+    yield overlay.triangles(
+        centres[:, None, None] + radii[:, None, None, None] * sphere_faces(), colour("bad", 0.16)
+    )
     yield overlay.points(centres, colour("bad"), 6, xray=True)

@@ -57,47 +57,16 @@ class NAVTOOLS_PT_sky(NavPanel, bpy.types.Panel):
         elif measured and measured.network.roads:
             roads = measured.network.roads
             length = sum(road.spline.length for road in roads)
-            text = f"{len(roads)} road{'s' * (len(roads) > 1)}, {length:,.0f} m"
-            if not measured.problems:
-                message(layout, context, f"{text}. No problems for {measured.flyer.name}.", "CHECKMARK")
-            else:
-                layout.label(text=text)
+            layout.label(text=f"{len(roads)} road{'s' * (len(roads) > 1)}, {length:,.0f} m")
 
 
 class SkySection(NavPanel):
     bl_parent_id = "NAVTOOLS_PT_sky"
 
 
-class NAVTOOLS_PT_sky_problems(SkySection, bpy.types.Panel):
-    bl_label = "Problems"
-    bl_order = 1
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        measured = measuring.last_measured(context.scene)
-        return bool(measured and measured.problems)
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, sky, measured = (
-            self.layout,
-            context.scene.navtools_sky,
-            measuring.last_measured(context.scene),
-        )
-        problems = measured.problems if measured else []
-        pages = -(-len(problems) // _MOST_PROBLEMS)
-        first = (min(sky.problem_page, pages) - 1) * _MOST_PROBLEMS
-        for index, problem in list(enumerate(problems))[first : first + _MOST_PROBLEMS]:
-            column = layout.column(align=True)
-            text = FAULT_LABELS[problem.fault]
-            column.operator("navtools.show_road_problem", text=text, icon="VIEWZOOM").index = index
-            message(column.box(), context, problem.message, "ERROR")
-        if pages > 1:
-            layout.prop(sky, "problem_page", text=f"{len(problems)} problems. Page (of {pages})")
-
-
 class NAVTOOLS_PT_sky_selected(SkySection, bpy.types.Panel):
     bl_label = "Selected"
-    bl_order = 2
+    bl_order = 1
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -116,6 +85,36 @@ class NAVTOOLS_PT_sky_selected(SkySection, bpy.types.Panel):
             row = layout.row()
             row.active = record.locked or is_generated(obj)
             row.prop(record, "locked", text="Locked" if row.active else "Locked (by editing)")
+
+
+class NAVTOOLS_PT_sky_problems(SkySection, bpy.types.Panel):
+    bl_label = "Problems"
+    bl_order = 2
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        measured = measuring.last_measured(context.scene)
+        return bool(measured and measured.network.waypoints)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, sky, measured = (
+            self.layout,
+            context.scene.navtools_sky,
+            measuring.last_measured(context.scene),
+        )
+        problems = measured.problems if measured else []
+        if measured and not problems:
+            layout.label(text=f"None for {measured.flyer.name}", icon="CHECKMARK", translate=False)
+            return
+        pages = -(-len(problems) // _MOST_PROBLEMS)
+        first = (min(sky.problem_page, pages) - 1) * _MOST_PROBLEMS
+        for index, problem in list(enumerate(problems))[first : first + _MOST_PROBLEMS]:
+            column = layout.column(align=True)
+            text = FAULT_LABELS[problem.fault]
+            column.operator("navtools.show_road_problem", text=text, icon="VIEWZOOM").index = index
+            message(column.box(), context, problem.message, "ERROR")
+        if pages > 1:
+            layout.prop(sky, "problem_page", text=f"{len(problems)} problems. Page (of {pages})")
 
 
 def optional(layout: bpy.types.UILayout, owner: Any, switch: str, value: str, heading: str) -> None:
@@ -158,7 +157,16 @@ def _draw_road(layout: bpy.types.UILayout, record: Any) -> None:
 
 
 class NAVTOOLS_UL_names(bpy.types.UIList):
-    def draw_item(self, _context: Any, layout: bpy.types.UILayout, _owner: Any, item: Any, _icon: int, _active_owner: Any, _active: str) -> None:
+    def draw_item(
+        self,
+        _context: Any,
+        layout: bpy.types.UILayout,
+        _owner: Any,
+        item: Any,
+        _icon: int,
+        _active_owner: Any,
+        _active: str,
+    ) -> None:
         layout.prop(item, "name", text="", emboss=False)
 
 

@@ -1,4 +1,4 @@
-"""A valley round the yard, with sky-roads through an arch, and a dragon's flight from its eyrie to a tower."""
+"""A valley round the yard, with sky-roads through an arch, and a dragon's flight from crag to tower."""
 
 import bpy
 import numpy as np

@@ -109,9 +109,7 @@ def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
         else:
             network = measured.network
             if measured.renewed and not was_current:
-                warn(
-                    f"The safety radii of {_listed(measured.renewed)} were out of date, and were measured again."
-                )
+                warn(f"The safety radii of {_listed(measured.renewed)} were out of date; measured again.")
     flyers = tuple(read_flyer(profile) for profile in scene.navtools_sky.flyers)
     return replace(asset, sky=Sky(network, flyers, limits))
 

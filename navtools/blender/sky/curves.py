@@ -1,5 +1,6 @@
 """Between Blender's curves and splines in metres."""
 
+import math
 from typing import Any
 
 import bpy
@@ -9,11 +10,12 @@ from ...geometry.spline import Spline, angles_between, lengths, unit
 from ..units import world_matrix
 
 _PARTS = ("co", "handle_left", "handle_right")
+_SHORTEST = 1.0  # units: handles shrink no further, so that they can grow back
 _NURBS_STEPS = 4  # Bézier points for each control point of a NURBS curve
 
 
 def control_points(points: Any) -> np.ndarray:
-    """(3, N, 3) float32: the Bézier points, left handles and right handles, in the curve's own coordinates."""
+    """(3, N, 3) float32: the points, left handles and right handles, in the curve's own coordinates."""
     controls = np.empty((3, len(points), 3), np.float32)
     for part, values in zip(_PARTS, controls, strict=True):
         points.foreach_get(part, values.ravel())
@@ -53,10 +55,18 @@ def write_spline(scene: bpy.types.Scene, obj: bpy.types.Object, spline: Spline) 
 
 
 def move_end(scene: bpy.types.Scene, obj: bpy.types.Object, end: int, position: np.ndarray) -> None:
-    """Move the first (0) or last (-1) point with its handles. It works in Edit Mode too."""
+    """Move the first (0) or last (-1) point with its handles. It works in Edit Mode too.
+
+    The handles of its segment keep their share of the segment's length, so that a shorter road does not kink.
+    """
     points = obj.data.splines[0].bezier_points
     controls = control_points(points)
+    first, second = (-2, -1) if end else (0, 1)
+    before = math.dist(controls[0, second], controls[0, first])
     controls[:, end] += to_local(scene, obj, position) - controls[0, end]
+    scale = max(math.dist(controls[0, second], controls[0, first]), _SHORTEST) / max(before, _SHORTEST)
+    for side, index in ((2, first), (1, second)):
+        controls[side, index] = controls[0, index] + (controls[side, index] - controls[0, index]) * scale
     for part, values in zip(_PARTS, controls, strict=True):
         points.foreach_set(part, values.ravel())
     points[end].handle_left_type = points[end].handle_left_type  # has Blender place the automatic handles

@@ -24,21 +24,19 @@ from .objects import (
     write_stretches,
 )
 
-Object = bpy.types.Object
-
 _SHARED_BY_HALVES = ("weight", "one_way", "enabled", "use_cap", "cap", "locked")
 
 
-def roads_at(scene: bpy.types.Scene, waypoints: Iterable[Object]) -> list[Object]:
+def roads_at(scene: bpy.types.Scene, waypoints: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
     chosen = set(waypoints)
     return [road for road in sky_objects(scene).roads if not chosen.isdisjoint(ends_of(road))]
 
 
-def connect(scene: bpy.types.Scene, waypoints: Sequence[Object]) -> list[Object]:
+def connect(scene: bpy.types.Scene, waypoints: Sequence[bpy.types.Object]) -> list[bpy.types.Object]:
     """The shortest new roads that join the waypoints up, given the roads that they have among themselves."""
     group = {waypoint: {waypoint} for waypoint in waypoints}
 
-    def join(first: Object, second: Object) -> None:
+    def join(first: bpy.types.Object, second: bpy.types.Object) -> None:
         both = group[first] | group[second]
         group.update(dict.fromkeys(both, both))
 
@@ -56,7 +54,7 @@ def connect(scene: bpy.types.Scene, waypoints: Sequence[Object]) -> list[Object]
     return made
 
 
-def split(scene: bpy.types.Scene, road: Object, share: float) -> Object:
+def split(scene: bpy.types.Scene, road: bpy.types.Object, share: float) -> bpy.types.Object:
     """Make a junction at a share of the road's length. The shape stays; returns the new waypoint."""
     spline, record = road_spline(scene, road), road.navtools_road
     if spline.length < 1e-3:
@@ -76,13 +74,15 @@ def split(scene: bpy.types.Scene, road: Object, share: float) -> Object:
     return junction
 
 
-def selected_points(road: Object) -> list[int]:
+def selected_points(road: bpy.types.Object) -> list[int]:
     """Those between its ends, by index."""
     points = road.data.splines[0].bezier_points if road.data.splines else ()
     return [index for index in range(1, len(points) - 1) if points[index].select_control_point]
 
 
-def merge(scene: bpy.types.Scene, kept: Object, others: Sequence[Object], position: np.ndarray) -> None:
+def merge(
+    scene: bpy.types.Scene, kept: bpy.types.Object, others: Sequence[bpy.types.Object], position: np.ndarray
+) -> None:
     """One waypoint takes the roads of the others. Roads that ran between them go."""
     merged = {kept, *others}
     for road in roads_at(scene, merged):
@@ -98,19 +98,19 @@ def merge(scene: bpy.types.Scene, kept: Object, others: Sequence[Object], positi
     place(scene, kept, position)
 
 
-def reverse(scene: bpy.types.Scene, road: Object) -> None:
+def reverse(scene: bpy.types.Scene, road: bpy.types.Object) -> None:
     spline, record = road_spline(scene, road), road.navtools_road
     record.start, record.end = record.end, record.start
     write_spline(scene, road, spline.reversed())
     mirror_stretches(road)
 
 
-def mirror_stretches(road: Object) -> None:
+def mirror_stretches(road: bpy.types.Object) -> None:
     for stretch in road.navtools_road.stretches:
         stretch.start, stretch.end = 1 - stretch.end, 1 - stretch.start
 
 
-def smooth(scene: bpy.types.Scene, waypoint: Object, roads: Sequence[Object]) -> bool:
+def smooth(scene: bpy.types.Scene, waypoint: bpy.types.Object, roads: Sequence[bpy.types.Object]) -> bool:
     """Line up the handles of the two of these roads that run straightest through a waypoint."""
     arms = []
     for road in roads:
@@ -129,13 +129,13 @@ def smooth(scene: bpy.types.Scene, waypoint: Object, roads: Sequence[Object]) ->
     return True
 
 
-def delete(scene: bpy.types.Scene, objects: Sequence[Object]) -> None:
+def delete(scene: bpy.types.Scene, objects: Sequence[bpy.types.Object]) -> None:
     """Waypoints take their roads with them."""
     for obj in {*objects, *roads_at(scene, objects)}:
         remove_nav_object(obj)
 
 
-def roads_from_curve(scene: bpy.types.Scene, curve: Object, reach: float) -> list[Object]:
+def roads_from_curve(scene: bpy.types.Scene, curve: bpy.types.Object, reach: float) -> list[bpy.types.Object]:
     """A road for each of a curve's splines. An end within `reach` metres of a waypoint joins it."""
     shapes = [shape for source in curve.data.splines if (shape := read_spline(scene, curve, source))]
     roads = []
@@ -153,8 +153,8 @@ def roads_from_curve(scene: bpy.types.Scene, curve: Object, reach: float) -> lis
 
 
 def _waypoint_near(
-    scene: bpy.types.Scene, position: np.ndarray, reach: float, but: Object | None = None
-) -> Object:
+    scene: bpy.types.Scene, position: np.ndarray, reach: float, but: bpy.types.Object | None = None
+) -> bpy.types.Object:
     waypoints = [obj for obj in sky_objects(scene).waypoints if obj != but]
     gaps = [float(lengths(world_position(scene, obj) - position)) for obj in waypoints]
     return waypoints[int(np.argmin(gaps))] if gaps and min(gaps) <= reach else add_waypoint(scene, position)

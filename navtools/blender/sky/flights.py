@@ -99,7 +99,7 @@ class NavtoolsFlightMember(bpy.types.PropertyGroup):
 
 
 class NavtoolsFlight(bpy.types.PropertyGroup):
-    """Custom properties: `keyed`, a hash of what its keyframes were made from, and `markers`, those of its bake."""
+    """Custom properties: `keyed`, a hash of what its keys came from, and `markers`, those of its bake."""
 
     key: IntProperty(description="Tells flights apart, whatever their names")
     name: StringProperty(name="Name", description="The flight's name")
@@ -128,7 +128,7 @@ class NavtoolsFlight(bpy.types.PropertyGroup):
     )
     walks: switch(
         "Walks Too",
-        "Start and goal are on the active agent's navmesh. Walk, or walk, fly and walk on, whichever is cheaper",
+        "Both ends are on the active agent's navmesh. Walk, or walk, fly and walk on, if that is cheaper",
         update=_edited,
     )
     walk_speed: number(

@@ -31,7 +31,9 @@ def _edited(_owner: Any, context: bpy.types.Context) -> None:
 
 
 class NavtoolsRoadLayout(bpy.types.PropertyGroup):
-    use_spacing: switch("Set Spacing", "Choose the spacing, instead of one to suit the region", update=_edited)
+    use_spacing: switch(
+        "Set Spacing", "Choose the spacing, instead of one to suit the region", update=_edited
+    )
     spacing: metres_property(
         "Spacing", "The least distance between waypoints in open air", 200, min=0.1, step=1000, update=_edited
     )
@@ -117,7 +119,9 @@ def _refresh_coverage(scene: bpy.types.Scene) -> None:
     if measured and measuring.is_current(scene) and scene == bpy.context.scene:
         settings = read_road_settings(bpy.context)
         region = np.array(settings.region or ())
-        _wanted[key] = content_hash(measured.version, measured.flyer, settings.spacing, settings.height, region)
+        _wanted[key] = content_hash(
+            measured.version, measured.flyer, settings.spacing, settings.height, region
+        )
         if not _coverages.is_fresh(key):
             jobs.start(COVERAGE_JOB, _cover(key, measured, settings), title="Coverage", delay=_COVERAGE_DELAY)
 

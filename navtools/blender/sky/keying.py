@@ -1,4 +1,4 @@
-"""Flights as keyframes. The preview's are on stand-ins, which a designer's model follows until it is baked."""
+"""Flights as keyframes. The preview's are on stand-ins, which a model follows until it is baked."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -68,6 +68,11 @@ def last_frame(flight: Any, tracks: Sequence[Track]) -> int:
 def remove_flyers(flight: Any) -> None:
     """Baked models keep their keys and markers."""
     _set_member_count(flight, 0)
+
+
+def shown_object(member: Any) -> bpy.types.Object | None:
+    """The model, or else the stand-in."""
+    return _body(member) or (member.stand_in if has_stand_in(member) else None)
 
 
 def has_stand_in(member: Any) -> bool:

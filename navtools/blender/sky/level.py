@@ -1,4 +1,4 @@
-"""What blocks flyers in a scene, with a hash for any part of it, so that an edit dirties only what is near."""
+"""What blocks flyers in a scene, with a hash for any part of it, so that an edit dirties what is near."""
 
 from dataclasses import dataclass
 

@@ -12,7 +12,7 @@ from .objects import SkyObjects, ends_of, road_spline
 
 
 def follow_waypoints(scene: bpy.types.Scene, roads: list[bpy.types.Object]) -> None:
-    """Put the ends of roads on their waypoints. In Edit Mode, an end that is dragged takes its waypoint along."""
+    """Put the ends of roads on their waypoints. In Edit Mode, a dragged end takes its waypoint along."""
     roads = [road for road in roads if road.is_editable]
     for road in roads:
         if road.data.users > 1 + road.data.use_fake_user and road.mode != "EDIT":  # a linked duplicate

@@ -1,4 +1,4 @@
-"""A flown track as one pose for each frame, with what only the eye needs: settling down and folding the wings."""
+"""A flown track as a pose for each frame, with what only the eye needs: standing, and folded wings."""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from ...sky.track import WALK, Track
 
 _SETTLING = 1.0  # seconds after a landing, in which it levels out and folds its wings
 _FOLDING = 0.6  # seconds
-_LEAP = 4.0  # body radii flown between standing and the height that plans keep
+_LEAP = 2.0  # body radii flown between standing and the height that plans keep
 _STOOP = 0.5  # how far the wings fold in a dive
 
 

@@ -182,7 +182,7 @@ def _fly(scene_id: int, state: _State, key: int) -> Job[Preview]:
         if walking := order.walking:
             ends = (walking.start, walking.goal)
             journey = yield from move_to(walking.ground, planner, *ends, walking.speed, walking.flight_cost)
-            tracks = (journey.track,) if journey.track else ()
+            tracks: tuple[Track, ...] = (journey.track,) if journey.track else ()
             return Preview(version, order, Plan(journey.status, reason=journey.reason), tracks)
         plan = yield from planner.plan(order.start, order.goals[0][1])
         if plan.path is None:
