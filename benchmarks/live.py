@@ -24,6 +24,8 @@ from navtools.ground.query import NavQuery
 
 TOOLS = ROOT.parent / "shared" / "tools"
 
+clock = time.perf_counter
+
 
 class Slices:
     """Runs what a timer would, and keeps the length of each slice with what it was doing."""
@@ -32,9 +34,9 @@ class Slices:
         self.taken: list[tuple[float, str]] = []
 
     def time(self, label: str, work: Callable[[], object]) -> None:
-        began = time.perf_counter()
+        began = clock()
         work()
-        self.taken.append((time.perf_counter() - began, label))
+        self.taken.append((clock() - began, label))
 
     def run_until(self, done: Callable[[], object] = lambda: False) -> None:
         self.time("the handlers", bpy.context.view_layer.update)
@@ -68,11 +70,11 @@ def milliseconds(seconds: list[float]) -> str:
 
 
 def bake_in_slices(context: bpy.types.Context) -> SceneNavmesh:
-    slices, began, made = Slices(), time.perf_counter(), SimpleNamespace()
+    slices, began, made = Slices(), clock(), SimpleNamespace()
     slices.time("copying the scene", lambda: setattr(made, "job", baking.bake_scene(context, [0])))
     jobs.start("bake", made.job, lambda result: baking.store_bake(context, result))
     slices.run_until(lambda: not jobs.running("bake"))
-    seconds = time.perf_counter() - began
+    seconds = clock() - began
     slices.run_until()
     held = active_navmesh(context.scene)
     assert held and held.query
@@ -93,12 +95,12 @@ def drag(held: SceneNavmesh, obj: bpy.types.Object, name: str, places: np.ndarra
     for place in places:
         obj.location = place
         slices.run_until()
-        revision, query, began = held.revision, held.query, time.perf_counter()
+        revision, query, began = held.revision, held.query, clock()
         obj.location.x += 0.5
         slices.run_until(lambda revision=revision: held.revision != revision)
-        published.append(time.perf_counter() - began)
+        published.append(clock() - began)
         slices.run_until(lambda query=query: held.query is not query)
-        joined.append(time.perf_counter() - began)
+        joined.append(clock() - began)
     slices.run_until()
     print(f"{name}, {len(places)} moves. Tile published: {milliseconds(published)}")
     print(f"  Whole navmesh joined again: {milliseconds(joined)}\n  {slices.report()}")
@@ -109,13 +111,13 @@ def preview_paths(context: bpy.types.Context, points: np.ndarray) -> None:
     slices, shown, refined, longer = Slices(), [], [], []
     order = np.argsort(points[:, 0] + points[:, 1])
     for start, goal in zip(points[order[:8]], points[order[-8:]], strict=True):
-        before, began = path_preview.preview_of(context.scene), time.perf_counter()
+        before, began = path_preview.preview_of(context.scene), clock()
         path_preview.set_marker(context.scene, "start", start)
         path_preview.set_marker(context.scene, "goal", goal)
         slices.run_until(lambda before=before: path_preview.preview_of(context.scene) not in (None, before))
-        shown.append(time.perf_counter() - began)
+        shown.append(clock() - began)
         slices.run_until()
-        refined.append(time.perf_counter() - began)
+        refined.append(clock() - began)
         preview = path_preview.preview_of(context.scene)
         assert preview and preview.best.status == "complete"
         longer.append(next(iter(preview.paths.values())).length / preview.best.length - 1)
@@ -129,9 +131,9 @@ def town(args: argparse.Namespace) -> None:
     held = bake_in_slices(context)
     preview_paths(context, street_points(held, rng, 2000))
     overlay.collect(context)
-    began = time.perf_counter()
+    began = clock()
     drawings = [len(overlay.collect(context)) for _ in range(100)]
-    print(f"Overlay: {(time.perf_counter() - began) * 10:.2f} ms to collect {drawings[0]} cached drawings")
+    print(f"Overlay: {(clock() - began) * 10:.2f} ms to collect {drawings[0]} cached drawings")
     bpy.ops.navtools.clear_path()
     context.scene.navtools_ground.auto_rebake = True
     drag(held, crate, "Crate", street_points(held, rng, args.moves) + np.array((0, 0, 0.5)))
@@ -181,9 +183,9 @@ def instances(_args: argparse.Namespace) -> None:
     context.scene.collection.objects.link(field)
     add_box(context, "Rock", (0, 0, 0), (1, 1, 1)).parent = field
     context.view_layer.update()
-    began = time.perf_counter()
+    began = clock()
     soup = read_soup(context)
-    seconds = time.perf_counter() - began
+    seconds = clock() - began
     print(f"Reading {len(soup.object_names):,} instances, {len(soup):,} triangles: {seconds:.2f} s")
 
 
@@ -193,7 +195,9 @@ if __name__ == "__main__":
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
     parser.add_argument("--size", type=float, default=625, help="the town's side in metres")
     parser.add_argument("--moves", type=int, default=20)
+    parser.add_argument("--cpu-time", action="store_true", help="count CPU time, for a busy machine")
     arguments = parser.parse_args()
+    clock = time.process_time if arguments.cpu_time else clock
     load_extension().register()
     for name in arguments.only:
         parts[name](arguments)

@@ -42,6 +42,15 @@ def test_one_click_gives_a_navmesh_object_and_leaves_the_level(context, floor):
     assert np.array_equal(read_soup(context).corners(), before)
 
 
+def test_a_large_mesh_gets_its_edges_from_the_neighbours(context, floor, monkeypatch):
+    monkeypatch.setattr(store, "LARGE_MESH", 0)
+    add(box((4, 2, 0), (5, 3, 3), "Pillar")).navtools.role = "OBSTACLE"
+    ops.bake()
+    mesh = store.navmesh_objects(context.scene)[0].data
+    assert len(mesh.vertices) - len(mesh.edges) + len(mesh.polygons) == 0  # Euler, with one hole
+    assert not mesh.validate()
+
+
 def test_a_scene_in_centimetres(context):
     context.scene.unit_settings.scale_length = 0.01
     add(slab(0, 10, 0, 6))

@@ -68,8 +68,15 @@ def select_only(context: bpy.types.Context, objects: Iterable[bpy.types.Object])
             context.view_layer.objects.active = obj
 
 
-def fill_mesh(scene: bpy.types.Scene, mesh: bpy.types.Mesh, vertices: np.ndarray, faces: np.ndarray) -> None:
-    """Replace a mesh's geometry. vertices (V, 3) metres; faces (F, 3) or (F, 4)."""
+def fill_mesh(
+    scene: bpy.types.Scene,
+    mesh: bpy.types.Mesh,
+    vertices: np.ndarray,
+    faces: np.ndarray,
+    edges: tuple[np.ndarray, np.ndarray] | None = None,
+) -> None:
+    """Replace a mesh's geometry. vertices (V, 3) metres; faces (F, 3) or (F, 4). Most of the time goes to
+    finding the edges, unless they are given: (E, 2) vertices, and the edge that leaves each corner."""
     mesh.clear_geometry()
     mesh.vertices.add(len(vertices))
     mesh.loops.add(faces.size)
@@ -79,6 +86,10 @@ def fill_mesh(scene: bpy.types.Scene, mesh: bpy.types.Mesh, vertices: np.ndarray
     positions = (vertices / metres_per_unit(scene)).astype(np.float32)
     mesh.attributes["position"].data.foreach_set("vector", positions.ravel())
     mesh.attributes[".corner_vert"].data.foreach_set("value", faces.astype(np.int32).ravel())
-    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.int32))
-    mesh.update(calc_edges=True)
-    mesh.shade_flat()
+    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.uint32))
+    if edges:
+        mesh.edges.add(len(edges[0]))
+        for name, values in zip((".edge_verts", ".corner_edge"), edges, strict=True):
+            mesh.attributes[name].data.foreach_set("value", values.astype(np.int32).ravel())
+    mesh.attributes.new("sharp_face", "BOOLEAN", "FACE").data.foreach_set("value", np.ones(len(faces), bool))
+    mesh.update(calc_edges=edges is None)

@@ -171,11 +171,11 @@ def _copy_shape(evaluated: bpy.types.Object) -> Shape:
         slots = np.zeros(count, np.int32)
         if not count:
             return Shape(vertices[:0], triangles, slots)
-        # Attributes and `loops` are copied as blocks; `vertices` is computed triangle by triangle.
+        # These are copied as blocks, given their exact type. `loop_triangles.vertices` is 100 times slower.
         corners = np.empty(len(mesh.loops), np.int32)
         mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
         mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
-        mesh.loop_triangles.foreach_get("loops", triangles.ravel())
+        mesh.loop_triangles.foreach_get("loops", triangles.ravel().view(np.uint32))
         if len(mesh.materials) > 1 and "material_index" in mesh.attributes:
             by_face = np.empty(len(mesh.polygons), np.int32)
             mesh.attributes["material_index"].data.foreach_get("value", by_face)

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...core.derived import content_hash
-from ...core.jobs import Job, Progress
+from ...core.jobs import Job, Progress, in_background
 from ...ground.bake.join import join_tiles
 from ...ground.bake.tile import Tile
 from ...ground.convert import convert
@@ -23,6 +23,7 @@ from .state import SceneNavmesh, Tiles
 class Joined:
     query: NavQuery
     picture: Picture
+    edges: store.Edges | None
     warnings: list[str]
 
 
@@ -69,10 +70,11 @@ def whole_navmesh(held: SceneNavmesh, plan: BakePlan, carved: bool = True) -> Jo
 
 def prepared(navmesh: NavMesh, warnings: list[str], before: Picture) -> Job[Joined]:
     query = NavQuery(navmesh)
-    yield Progress(1.0, "Finding islands")
-    labels = query.islands.labels
-    yield Progress(1.0, "Drawing")
-    return Joined(query, (yield from picture_of(navmesh, labels, before)), warnings)
+    islands = yield from in_background(lambda: query.islands, "Finding islands")
+    picture = yield from picture_of(navmesh, islands.labels, before)
+    large = len(navmesh.triangles) > store.LARGE_MESH
+    edges = (yield from in_background(lambda: store.mesh_edges(navmesh), "Drawing")) if large else None
+    return Joined(query, picture, edges, warnings)
 
 
 def mesh_stamp(held: SceneNavmesh) -> str:

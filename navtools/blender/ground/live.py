@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 JOB = "navmesh refresh"
 CHECK_DELAY = 0.25  # seconds: only to say "out of date", there is no need to keep up with a drag
-LARGE_MESH = 50_000  # triangles: from here the object's mesh waits for a pause in the editing
+MESH_DELAY = 0.5  # seconds: a large navmesh's object waits for a pause in the editing
 
 
 class _Overtaken(Exception):
@@ -266,7 +266,7 @@ def _join(state: GroundState, key: int, plans: dict[int, BakePlan]) -> Job[None]
         held.joined_for = inputs
         scene = bpy.context.scene
         _publish(scene, key, held, joined)
-        delay = 0.5 if len(navmesh.triangles) > LARGE_MESH else 0.0
+        delay = MESH_DELAY if len(navmesh.triangles) > store.LARGE_MESH else 0.0
         jobs.start(("navmesh mesh", key), _write_mesh_later(scene.session_uid, key), delay=delay)
 
 
@@ -283,6 +283,7 @@ def _unless_overtaken(state: GroundState, job: Job[T], eager: bool) -> Job[T]:
 
 def _publish(scene: bpy.types.Scene, key: int, held: SceneNavmesh, joined: joining.Joined) -> None:
     held.query, held.picture, held.warnings = joined.query, joined.picture, joined.warnings
+    held.edges = joined.edges
     on_navmesh.send(scene, key)
 
 
@@ -295,4 +296,4 @@ def _write_mesh_later(scene_uid: int, key: int) -> Job[None]:
 def _write_mesh(scene: bpy.types.Scene, key: int) -> None:
     held, obj = state_of(scene).navmeshes.get(key), store.navmesh_objects(scene).get(key)
     if held and obj and held.query and held.joined_for and not store.is_edited(obj):
-        store.show(scene, obj, held.query.navmesh, joining.mesh_stamp(held))
+        store.show(scene, obj, held.query.navmesh, held.edges, joining.mesh_stamp(held))

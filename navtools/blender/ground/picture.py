@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...core.jobs import Job, Progress
+from ...core.jobs import Job, Progress, in_background
 from ...ground.bake.lattice import Lattice
 from ...ground.bake.tile import Tile
 from ...ground.navmesh import NavMesh
@@ -70,7 +70,10 @@ def picture_of(navmesh: NavMesh, islands: np.ndarray, before: Picture) -> Job[Pi
     """Blocks that are as they were in `before` stay the same objects."""
     vertices = navmesh.vertices.astype(np.float32)
     picture = {}
-    for key, members in _by_block(vertices[navmesh.triangles.T, :2].sum(axis=0) / 3):
+    blocks = yield from in_background(
+        lambda: _by_block(vertices[navmesh.triangles.T, :2].sum(axis=0) / 3), "Drawing"
+    )
+    for key, members in blocks:
         yield Progress(1.0, "Drawing")
         block = Block(
             vertices[navmesh.triangles[members]],
@@ -138,14 +141,14 @@ def _centres(corners: np.ndarray) -> np.ndarray:
     return (corners[:, 0] + corners[:, 1] + corners[:, 2]) / 3
 
 
-def _by_block(plan: np.ndarray) -> Iterable[tuple[tuple[int, int], np.ndarray]]:
+def _by_block(plan: np.ndarray) -> list[tuple[tuple[int, int], np.ndarray]]:
     if not len(plan):
-        return
+        return []
     keys = np.floor(plan / BLOCK_METRES).astype(np.int64)
     codes = keys[:, 0] << 32 | keys[:, 1] & 0xFFFFFFFF
     order = np.argsort(codes, kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
-        yield (int(keys[members[0], 0]), int(keys[members[0], 1])), members
+    groups = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+    return [((int(keys[members[0], 0]), int(keys[members[0], 1])), members) for members in groups]
 
 
 def _along(picture: Picture, origin: np.ndarray, direction: np.ndarray) -> Iterable[Block]:

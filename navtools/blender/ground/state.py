@@ -15,6 +15,7 @@ from .. import events
 from ..signals import Signal
 from .picture import Picture
 from .settings import active_profile
+from .store import Edges
 
 Tiles = dict[TileKey, Tile]
 Piece = tuple[TileKey, bool]  # a tile, and whether it is the version that obstacles have carved
@@ -51,6 +52,7 @@ class SceneNavmesh:
     query: NavQuery | None = None
     joined_for: tuple[object, ...] = ()
     picture: Picture = field(default_factory=dict)
+    edges: Edges | None = None
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:

@@ -26,6 +26,9 @@ from .settings import BODY_FIELDS, active_profile, on_display
 
 KIND = "navmesh"
 AREA_ATTRIBUTE = "nav_area"
+LARGE_MESH = 50_000  # triangles: from here, writing the mesh is a noticeable pause
+
+Edges = tuple[np.ndarray, np.ndarray]
 
 
 class NavtoolsNavmesh(bpy.types.PropertyGroup):
@@ -112,7 +115,23 @@ def with_recipe(settings: BakeSettings, recipe: tuple[float, ...]) -> BakeSettin
     return replace(settings, agent=replace(settings.agent, **body), cell=recipe[-2], tile=recipe[-1])
 
 
-def show(scene: bpy.types.Scene, obj: bpy.types.Object, navmesh: NavMesh, stamp: str) -> None:
+def mesh_edges(navmesh: NavMesh) -> Edges:
+    """For `fill_mesh`, from the neighbours."""
+    starts, ends, beyond = (
+        navmesh.triangles.ravel(),
+        navmesh.triangles[:, [1, 2, 0]].ravel(),
+        navmesh.neighbors.ravel(),
+    )
+    owned = (beyond < 0) | (starts < ends)
+    numbers, others = np.cumsum(owned) - 1, np.flatnonzero(~owned)
+    twins = 3 * beyond[others] + (navmesh.triangles[beyond[others]] == ends[others, None]).argmax(axis=1)
+    numbers[others] = numbers[twins]
+    return np.stack([starts[owned], ends[owned]], axis=1).astype(np.int32), numbers.astype(np.int32)
+
+
+def show(
+    scene: bpy.types.Scene, obj: bpy.types.Object, navmesh: NavMesh, edges: Edges | None, stamp: str
+) -> None:
     """Make the object's mesh this navmesh, unless it is already."""
     stamp = content_hash(stamp, metres_per_unit(scene))
     if obj.mode == "EDIT" or obj.data.get("navtools_shows") == stamp:
@@ -122,7 +141,7 @@ def show(scene: bpy.types.Scene, obj: bpy.types.Object, navmesh: NavMesh, stamp:
     mesh = obj.data
     obj.parent = None
     obj.matrix_basis.identity()
-    fill_mesh(scene, mesh, navmesh.vertices, navmesh.triangles)
+    fill_mesh(scene, mesh, navmesh.vertices, navmesh.triangles, edges)
     if navmesh.areas.any():
         areas = mesh.attributes.new(AREA_ATTRIBUTE, "INT", "FACE")
         areas.data.foreach_set("value", navmesh.areas.astype(np.int32))
