@@ -55,5 +55,5 @@ def execute(args: argparse.Namespace, console: Console) -> Outcome:
     length = sum(road.spline.length for road in network.roads)
     return Outcome(
         {"seconds": console.seconds, "waypoints": waypoints, "roads": roads},
-        f"{waypoints} waypoints and {roads} roads, {length:,.0f} m in all, in {console.seconds:.1f} s: {args.output}",
+        f"Wrote {args.output}: {waypoints} waypoints and {roads} roads, {length:,.0f} m in all",
     )

@@ -33,6 +33,7 @@ class Follower:
         self.bob = 0.0  # metres up, for drawing the body
         self.shove: Vector = (0.0, 0.0, 0.0)  # m/s from a knock, dying away
         self.off_path = 0.0  # metres
+        self.pace, self.speed_cap = 1.0, math.inf  # set by whoever keeps it in formation
 
     def set_path(self, path: FlightPath, along: float = 0.0) -> None:
         """Follow a path from a distance along it, keeping position and velocity."""
@@ -82,7 +83,7 @@ class Follower:
             self._animate(dt, 0.0, 0.0 if self.path.arrival == Arrival.LAND else 1.0)
             return
         row = self._row(self.along)
-        before, wanted = self.direction, self._wanted[row]
+        before, wanted = self.direction, self._wanted[row] * self.pace
         step = self._change_speed(dt, wanted)
         if 1.05 * step < (left := self._length - self.along) < 2 * step:
             step = left / 2  # two even ticks, as a sliver of one would have no clear direction
@@ -117,7 +118,7 @@ class Follower:
             homing = min(math.sqrt(flyer.acceleration * gap), flyer.planned_turn_rate * gap / 2)
             limit = max(limit, homing) if self.probe_along >= self._length else limit
             limit = min(limit, max(2 * homing, 0.0 if flyer.can_hover else flyer.min_speed))
-        self.speed = max(min(free, limit), speed - 1.5 * flyer.hard_braking * dt)
+        self.speed = max(min(free, limit, self.speed_cap), speed - 1.5 * flyer.hard_braking * dt)
         return dt * (self.speed if speed > self.speed and self.along else (speed + self.speed) / 2)
 
     def _move(self, step: float, dt: float) -> None:
@@ -131,7 +132,8 @@ class Follower:
         sx, sy, sz = self.shove
         if self.probe_along >= self._length and gap <= step * 1.05 and not (sx or sy or sz):
             self.along, self.arrived = self._length, True
-            self.position = probe if facing else self.position
+            dx, dy, dz = self.direction
+            self.position = probe if facing else (x + dx * gap, y + dy * gap, z + dz * gap)
             self.speed = self.speed if self.path.arrival == Arrival.PASS else 0.0
             return
         dx, dy, dz = self.direction

@@ -17,6 +17,7 @@ from .sections import Section, cut_sections
 from .shape import bends
 from .table import Table
 
+_SETTLING_TIME = 0.4  # seconds before the goal from which it flies exactly on the path
 _LEAST_ROWS = 16  # per segment
 _MOST_ROWS = 2000
 _SURGE = 1.05  # how far a wingbeat may carry it past a speed that the designer set
@@ -87,10 +88,11 @@ def make_path(
     # A chaser cuts a turn of radius R by lead² / 2R. Its speed limit says how tight a turn can be here.
     radii = np.minimum(limits, flyer.cruise_speed) / flyer.planned_turn_rate
     leads = np.minimum(np.sqrt(0.8 * rooms * radii), 0.3 * radii)
-    leads[[0, -1]] = 0.0
+    leads[0] = 0.0
+    leads[distances >= distances[-1] - _SETTLING_TIME * limits[-1]] = 0.0
     leads = np.minimum(
-        _ramp_down(distances, leads, _LEAD_SLOPE),
-        _ramp_down(-distances[::-1], leads[::-1], _LEAD_SLOPE)[::-1],
+        ramp_down(distances, leads, _LEAD_SLOPE),
+        ramp_down(-distances[::-1], leads[::-1], _LEAD_SLOPE)[::-1],
     )
 
     sudden = np.sqrt(np.maximum(start_speed**2 - 2 * flyer.hard_braking * distances, 0))
@@ -120,14 +122,14 @@ def _least_rooms(distances: np.ndarray, probed: np.ndarray, rooms: np.ndarray) -
     return np.maximum(np.minimum(ahead, np.r_[ahead[0], ahead[:-1]]), 1e-4)
 
 
-def _ramp_down(distances: np.ndarray, values: np.ndarray, slope: float) -> np.ndarray:
+def ramp_down(distances: np.ndarray, values: np.ndarray, slope: float) -> np.ndarray:
     """The greatest values, no greater than these, that fall no faster than `slope`."""
     lowered = np.minimum.accumulate((values + slope * distances)[::-1])[::-1] - slope * distances
     return np.clip(lowered, values.min(), values)
 
 
 def _braked(distances: np.ndarray, limits: np.ndarray, braking: float) -> np.ndarray:
-    return np.sqrt(_ramp_down(distances, limits**2, 2 * braking))
+    return np.sqrt(ramp_down(distances, limits**2, 2 * braking))
 
 
 def _flown_speeds(

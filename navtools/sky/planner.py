@@ -13,13 +13,14 @@ from .airspace import CEILING, Airspace
 from .curves import Gate
 from .detour import find_detour
 from .flyer import Flyer
-from .guide import Guide
+from .guide import Direction, Guide
 from .joining import Joiner
-from .network import Network
+from .network import Network, Road
 from .path import FlightPath, make_path
 from .request import Goal, Start
 from .routing import Lane, Link, RoadMap, RoadRoute
 from .shape import demands
+from .slalom import slalom
 from .smoothing import Stuck, smooth
 
 _LEAST_MARGIN = 0.02  # body radii to spare, wherever the start and the goal have that much
@@ -43,6 +44,7 @@ class Plan:
     path: FlightPath | None = None  # always verified; a partial one ends short of the goal
     reason: str = ""  # why it is not complete, or why it uses no road
     stages: Stages = field(default_factory=Stages)
+    roads: tuple[Road, ...] = ()  # that a complete path takes, in order
 
 
 class Planner:
@@ -68,7 +70,8 @@ class Planner:
                 return Plan(Status.NONE, reason=f"The {name} is {hindrance}. Move it into open air.")
         search = _Search(self, roads, start, goal)
         if path := (yield from search.run()):
-            return Plan(Status.COMPLETE, path, search.why_no_road() if search.off_road else "", search.stages)
+            note = search.why_no_road() if search.off_road else ""
+            return Plan(Status.COMPLETE, path, note, search.stages, search.taken)
         reason = search.why_not()
         for end in search.near_misses():
             if path := (yield from _Search(self, roads, start, Goal(end)).run()):
@@ -110,6 +113,7 @@ class _Search:
         self.roomy_margin = max(float(rooms.min()) / 2, self.margin)
         self.stages = Stages()
         self.off_road = False
+        self.taken: tuple[Road, ...] = ()
         self._ways = [
             start.position[None],
             goal.position[None],
@@ -135,8 +139,9 @@ class _Search:
             self._misses.append(points[-1])
             return None
         self.off_road = True
-        found = yield from self._fly(Guide(points, [], points[:0], self.margin / 8))
-        return found if isinstance(found, FlightPath) else None
+        guide = Guide(points, [], points[:0], self.margin / 8)
+        found = yield from self._fly(guide)
+        return found if isinstance(found, FlightPath) else (yield from self._slalom(points, guide))
 
     def _is_there(self) -> bool:
         leaves, arrives = (gate.direction for gate in self.gates)
@@ -200,31 +205,45 @@ class _Search:
 
     def _fly(self, guide: Guide) -> Job[FlightPath | Stuck]:
         """Smooth a guide, and verify the result."""
-        flyer, start = self.flyer, self.start
         self.stages.route, self.stages.candidates = guide.spline, []
-        joiner = Joiner(self.airspace, flyer, self.margin, guide.length, self.stages.candidates)
         for tight in (False, True):
-            smoothed = yield from smooth(guide, self.gates[0], start.speed, self.gates[1], joiner, tight)
+            smoothed = yield from smooth(
+                guide, self.gates[0], self.start.speed, self.gates[1], self._joiner(guide), tight
+            )
             if isinstance(smoothed, Stuck):
                 self._stuck = smoothed.culprit
                 return smoothed
             yield Progress(0.9, "Verifying")
-            spline = smoothed.spline
             self.stages.corners = [bridge.curve for bridge in smoothed.bridges[1:-1] if bridge.curve]
-            trace = self.airspace.trace(spline, flyer.radius, self.margin / 10)
-            if trace[1][-1] < self.margin / 10:
-                blocked = np.interp(spline.distance_at(trace[0][-1]), smoothed.on_spline, smoothed.on_guide)
-                return Stuck(guide.culprit(float(blocked)))
-            if not flyer.can_hover and not self._slopes_allowed(spline):
-                return Stuck("entry")
             directed = []
             for direction in guide.directions():
                 first, last = np.interp(direction[:2], smoothed.on_guide, smoothed.on_spline).tolist()
                 directed.append(direction._replace(start=first, end=last))
-            path = make_path(spline, trace, flyer, start.speed, self.goal.arrival, directed)
+            path = self._verified(smoothed.spline, directed)
+            if path is None:
+                break
             if path.can_brake_in_time:
+                self.taken = tuple(stint.lane.road for stint in guide.stints)
                 return path
+        self._stuck = self._stuck or "middle"
         return Stuck("entry")
+
+    def _slalom(self, points: np.ndarray, guide: Guide) -> Job[FlightPath | None]:
+        spline = yield from slalom(
+            points, self.gates[0], self.start.speed, self.gates[1], self._joiner(guide)
+        )
+        path = self._verified(spline, []) if spline else None
+        return path if path and path.can_brake_in_time else None
+
+    def _joiner(self, guide: Guide) -> Joiner:
+        return Joiner(self.airspace, self.flyer, self.margin, guide.length, self.stages.candidates)
+
+    def _verified(self, spline: Spline, directed: list[Direction]) -> FlightPath | None:
+        """Whatever made the curve, it is traced against the level once more, whole."""
+        trace = self.airspace.trace(spline, self.flyer.radius, self.margin / 10)
+        if trace[1][-1] < self.margin / 10 or not (self.flyer.can_hover or self._slopes_allowed(spline)):
+            return None
+        return make_path(spline, trace, self.flyer, self.start.speed, self.goal.arrival, directed)
 
     def _slopes_allowed(self, spline: Spline) -> bool:
         """As steep as the flyer can, or as the start and the goal ask."""

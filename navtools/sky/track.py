@@ -14,6 +14,7 @@ from .path import FlightPath
 from .physics import TICK
 
 WALK = "walk"  # the motion of a creature on the ground
+WINGBEAT = 13  # its column
 TICKS_PER_YIELD = 256
 LONGEST_FLIGHT = 4 * 3600.0  # seconds
 
@@ -42,7 +43,7 @@ class Track:
     yaw = property(lambda self: self.rows[:, 10])  # degrees from +X; it does not wrap round
     pitch = property(lambda self: self.rows[:, 11])
     roll = property(lambda self: self.rows[:, 12])
-    wingbeat = property(lambda self: self.rows[:, 13])  # beats so far
+    wingbeat = property(lambda self: self.rows[:, WINGBEAT])  # beats so far
     bob = property(lambda self: self.rows[:, 14])
     effort = property(lambda self: self.rows[:, 15])  # of flapping, 0 to 1
 
@@ -69,7 +70,7 @@ class Track:
         right = level_right * math.cos(roll) - np.cross(level_right, forward) * math.sin(roll)
         rotation = np.column_stack([right, forward, np.cross(right, forward)])
         position = row[0:3] + np.array([0.0, 0.0, row[14]])
-        return Pose(position, rotation, row[6:9], float(row[13]), self.motions[index], float(row[15]))
+        return Pose(position, rotation, row[6:9], float(row[WINGBEAT]), self.motions[index], float(row[15]))
 
 
 class Recorder:

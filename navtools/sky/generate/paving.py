@@ -15,6 +15,7 @@ from ..flyer import Flyer
 from ..guide import Guide
 from ..joining import Joiner
 from ..shape import demands
+from ..slalom import slalom
 from ..smoothing import Stuck, smooth
 from .settings import Scope
 from .spheres import Spheres
@@ -66,33 +67,31 @@ class Paver:
 
     def curve(self, line: np.ndarray, may_be_steep: bool) -> Job[Spline | None]:
         """A curve through the corners if that will do, and otherwise what the planner makes of them."""
-        flyer = self.flyer
         plain = Spline.through(line)
-        if self.is_steep(plain) and not may_be_steep:
+        steep = self.is_steep(plain)
+        if steep and not may_be_steep:
             return None
-        if len(line) == 2 and not self.is_steep(plain):
+        if len(line) == 2 and not steep:
             return plain
-        ends = Gate(line[0], None), Gate(line[-1], None)
-        slope = min(flyer.max_climb, flyer.max_dive)
+        flyer, start, end = self.flyer, Gate(line[0], None), Gate(line[-1], None)
+        guide, slope = Guide(line, [], line[:0], 1e-3 * flyer.radius), min(flyer.max_climb, flyer.max_dive)
         for radius in self._radii(line):
-            margin = 0.02 * radius
-            gentle = demands(plain.powers).bend * flyer.least_turn_radius < 0.9
-            fits = gentle and self.airspace.curve_is_clear(plain, radius, margin)
-            if fits and not self.is_steep(plain):
+            body, margin = replace(flyer, radius=radius, max_climb=slope, max_dive=slope), 0.02 * radius
+            joiner = Joiner(self.airspace, body, margin, guide.length, [])
+            if steep and (spiral := (yield from slalom(line, start, 0.0, end, joiner))):
+                return spiral
+            if self._will_do(plain, radius):
                 return plain
-            if len(line) == 2 or not fits:
-                guide = Guide(line, [], line[:0], margin / 8)
-                body = replace(flyer, radius=radius, max_climb=slope, max_dive=slope)
-                made = yield from smooth(
-                    guide, ends[0], 0.0, ends[1], Joiner(self.airspace, body, margin, guide.length, []), False
-                )
-                if not isinstance(made, Stuck) and self.airspace.curve_is_clear(
-                    made.spline, radius, margin / 4
-                ):
-                    return made.spline if flyer.can_hover or not self.is_steep(made.spline) else None
-            if fits and flyer.can_hover:
-                return plain
+            made = yield from smooth(guide, start, 0.0, end, joiner, False)
+            if not isinstance(made, Stuck) and self._will_do(made.spline, radius):
+                return made.spline
         return None
+
+    def _will_do(self, spline: Spline, radius: float) -> bool:
+        if demands(spline.powers).bend * self.flyer.least_turn_radius > 1:
+            return False
+        flyable = self.flyer.can_hover or not self.is_steep(spline)
+        return flyable and self.airspace.curve_is_clear(spline, radius, 0.005 * radius)
 
     def _radii(self, line: np.ndarray) -> Iterator[float]:
         radius = min(0.6 * min(float(self.airspace.clearances(line).min()), self.comfort), 500)

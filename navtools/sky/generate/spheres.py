@@ -104,6 +104,7 @@ class _Filler:
         self.centres = np.zeros((3, capacity)).T  # each axis contiguous, for the scans in `_near`
         self.radii, self.lofty = np.zeros(capacity), np.zeros(capacity, bool)
         self.sprouted = np.zeros(capacity, bool)
+        self._grows = np.zeros(capacity, bool)
         self.edges: dict[tuple[int, int], float] = {}
         self._blocked: set[tuple[int, int]] = set()
         self._waiting: list[tuple[float, int, bool]] = []
@@ -156,8 +157,12 @@ class _Filler:
                 spot.radius,
                 lofty,
             )
-            heapq.heappush(self._waiting, (-spot.radius, self.count, grows))
+            self._queue(self.count, grows)
             self.count += 1
+
+    def _queue(self, node: int, grows: bool) -> None:
+        self._grows[node] = grows
+        heapq.heappush(self._waiting, (-float(self.radii[node]), node, grows))
 
     def grow(self) -> Job[None]:
         """Largest first, so that if the budget runs out only the smallest nooks go without."""
@@ -214,7 +219,10 @@ class _Filler:
                 continue
             first = self.measure(sprout)
             spot = self.settled(first, self.scope.height)
-            if self._within(spot.point, [node, *linked]) or not self.is_wanted(spot):
+            holders = self._within(spot.point, [node, *linked])
+            if holders and spot.away[2] < 0.4 and not self._grows[holders].any():
+                self._queue(holders[0], True)  # or the climb up a wall would end in it
+            if holders or not self.is_wanted(spot):
                 continue
             near, gaps = self._near(spot.point, self._largest)
             owners = near[gaps < _COVER * self.radii[near]]
@@ -234,5 +242,6 @@ class _Filler:
                 continue
             linked.append(other)
 
-    def _within(self, point: np.ndarray, nodes: list[int]) -> bool:
-        return bool((lengths(self.centres[nodes] - point) < _COVER * self.radii[nodes]).any())
+    def _within(self, point: np.ndarray, nodes: list[int]) -> list[int]:
+        deep = lengths(self.centres[nodes] - point) < _COVER * self.radii[nodes]
+        return list(itertools.compress(nodes, deep.tolist()))
