@@ -1,0 +1,206 @@
+"""The dense navigation grid: square cells sampled from a navmesh, in as many layers as it has floors."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..core.errors import NavError
+from ..core.jobs import Job, Progress
+from ..geometry.arrays import connected_components, expand_ranges, run_starts
+from ..geometry.search import Route, a_star
+from .bake.scan import cut_triangles
+from .edges import in_plan
+from .locate import DEFAULT_SNAP
+from .markup import Link, Point
+from .navmesh import NavMesh
+from .strides import Strider
+from .surface import scalars
+from .terrain import Terrain
+
+# Anticlockwise from +X; the odd ones are diagonal, and opposites are four apart.
+DIRECTIONS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
+LEAST_CELL, LARGEST_CELL = 0.02, 100.0  # metres
+MOST_CELLS = 4_000_000
+
+_SAME_FLOOR = 0.05  # metres
+_BATCH = 40_000
+_EXTRA_DIAGONAL = math.sqrt(2) - 1
+
+Bounds = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class GridLink:
+    """A navmesh link in one direction."""
+
+    start: int
+    end: int
+    cost: float
+    link: Link | None = None  # a grid from a file knows only the cells
+
+
+@dataclass(frozen=True, eq=False)
+class NavGrid:
+    """Cell (i, j) spans [i, i + 1) × [j, j + 1) times `cell`. It is there if its centre is on the navmesh."""
+
+    agent: str
+    cell: float  # metres
+    centres: np.ndarray  # (C, 3)
+    neighbors: np.ndarray  # (C, 8) int32 by DIRECTIONS, or -1
+    costs: np.ndarray  # (C,) per metre
+    links: tuple[GridLink, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    def cells_at(self, points: np.ndarray, height: float = DEFAULT_SNAP[1]) -> np.ndarray:
+        """(P,) the cell that each point is in, on the nearest floor within `height`; else -1."""
+        order, keys = self._sorted
+        wanted = _keys(np.floor(points[:, :2] / self.cell))
+        first = np.searchsorted(keys, wanted)
+        point, index = expand_ranges(first, np.searchsorted(keys, wanted, "right") - first)
+        apart = np.abs(self.centres[order[index], 2] - points[point, 2])
+        ranked = np.lexsort((apart, point))
+        best = ranked[run_starts(point[ranked])]
+        best = best[apart[best] <= height]
+        found = np.full(len(points), -1)
+        found[point[best]] = order[index[best]]
+        return found
+
+    def cells_near(self, point: Point | np.ndarray, reach: int = 2) -> list[int]:
+        """The cells up to `reach` cells from a point and on its floor, nearest first."""
+        steps = np.arange(-reach, reach + 1) * self.cell
+        around = np.stack(np.meshgrid(steps, steps, [0.0]), axis=-1).reshape(-1, 3) + point
+        cells = self.cells_at(around, DEFAULT_SNAP[1] + self.cell)
+        cells = cells[cells >= 0]
+        return cells[np.linalg.norm(self.centres[cells] - point, axis=1).argsort(kind="stable")].tolist()
+
+    def count_islands(self) -> int:
+        cell, direction = np.nonzero(self.neighbors[:, :4] >= 0)
+        labels = connected_components(len(self), cell, self.neighbors[cell, direction].astype(np.int64))
+        return int((labels == np.arange(len(self))).sum())
+
+    def find_route(self, start: int, goal: int, blocked: Collection[int] = ()) -> Job[Route[int]]:
+        """The cheapest way from cell to cell. A step costs its length in plan times its cells' mean cost."""
+        xyz, neighbors, costs = self._plain
+        halves = [self.cell * math.hypot(*step) / 2 for step in DIRECTIONS.tolist()]
+        goal_x, goal_y, rate = xyz[3 * goal], xyz[3 * goal + 1], self._least_cost
+
+        def steps_from(cell: int) -> Iterator[tuple[int, float]]:
+            for beyond, half in zip(neighbors[8 * cell : 8 * cell + 8], halves, strict=True):
+                if beyond >= 0 and beyond not in blocked:
+                    yield beyond, half * (costs[cell] + costs[beyond])
+            for link in self.links_from.get(cell, ()):
+                yield link.end, link.cost
+
+        def walk(cell: int) -> float:
+            dx, dy = abs(xyz[3 * cell] - goal_x), abs(xyz[3 * cell + 1] - goal_y)
+            return rate * (dx + _EXTRA_DIAGONAL * dy if dx > dy else dy + _EXTRA_DIAGONAL * dx)
+
+        # A link that is cheaper than walking may lie the other way, so no estimate may exceed its route.
+        shortcuts = [link for link in self.links if link.cost + walk(link.end) < walk(link.start)]
+        most = min((link.cost + walk(link.end) for link in shortcuts), default=math.inf)
+        return a_star(
+            start, steps_from, (lambda cell: min(walk(cell), most)) if shortcuts else walk, goal.__eq__
+        )
+
+    @cached_property
+    def links_from(self) -> dict[int, list[GridLink]]:
+        found: dict[int, list[GridLink]] = {}
+        for link in self.links:
+            found.setdefault(link.start, []).append(link)
+        return found
+
+    @cached_property
+    def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
+        keys = _keys(np.floor(self.centres[:, :2] / self.cell))
+        order = np.argsort(keys, kind="stable")
+        return order, keys[order]
+
+    @cached_property
+    def _plain(self) -> tuple[list[float], list[int], list[float]]:
+        return scalars(self.centres), scalars(self.neighbors), scalars(self.costs)
+
+    @cached_property
+    def _least_cost(self) -> float:
+        return float(self.costs.min())
+
+
+def check_cell(cell: float) -> None:
+    if not LEAST_CELL <= cell <= LARGEST_CELL:
+        raise NavError(f"The grid's cell must be from {LEAST_CELL:g} to {LARGEST_CELL:g} m, not {cell:g} m")
+
+
+def derive_grid(navmesh: NavMesh, cell: float, bounds: Bounds | None = None) -> Job[NavGrid]:
+    """Two cells are neighbours if an agent can walk straight between their centres without touching a
+    corner. `bounds`, a low and a high corner, limits the grid in plan and leaves out the links."""
+    check_cell(cell)
+    if bounds is not None:
+        plan = navmesh.corners()[..., :2]
+        navmesh = navmesh.select(
+            ((plan.max(axis=1) >= bounds[0][:2]) & (plan.min(axis=1) <= bounds[1][:2])).all(axis=1)
+        )
+    elif (count := navmesh.triangle_areas().sum() / cell**2) > MOST_CELLS:
+        raise NavError(
+            f"A grid of {cell:g} m would have {count:,.0f} cells, and the limit is {MOST_CELLS:,}. "
+            f"Use a cell of {math.ceil(cell * math.sqrt(count / MOST_CELLS) * 100) / 100:g} m or more."
+        )
+    costs, strider = navmesh.triangle_costs(), Strider([navmesh])
+    yield Progress(0.0, "Sampling the navmesh")
+    centres, triangles = _sample(navmesh, np.isfinite(costs), cell, bounds)
+    grid = NavGrid(
+        navmesh.agent.name, cell, centres, np.full((len(centres), 8), -1, np.int32), costs[triangles]
+    )
+    for number, direction in enumerate((0, 2, 1, 3)):
+        for first in range(0, len(grid), _BATCH):
+            yield Progress((number + first / len(grid)) / 4, "Joining cells")
+            _join(grid, strider, triangles, np.arange(first, min(first + _BATCH, len(grid))), direction)
+    links = []
+    for hop in Terrain(navmesh).hops if navmesh.links and bounds is None else ():
+        starts, ends = grid.cells_near(hop.start.point), grid.cells_near(hop.end.point)
+        if starts and ends:
+            links.append(GridLink(starts[0], ends[0], hop.cost, hop.link))
+    return NavGrid(grid.agent, cell, centres, grid.neighbors, grid.costs, tuple(links))
+
+
+def _keys(columns: np.ndarray) -> np.ndarray:
+    return (columns[:, 1].astype(np.int64) << 32) + columns[:, 0].astype(np.int64)
+
+
+def _sample(
+    navmesh: NavMesh, is_open: np.ndarray, cell: float, bounds: Bounds | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The cell centres that are on the navmesh, and their triangles."""
+    chosen = np.flatnonzero(is_open)
+    x, y, z = navmesh.corners()[chosen].T
+    low, high = (np.ceil(np.asarray(end[:2]) / cell - 0.5) for end in bounds or ((-1e9,) * 2, (1e9,) * 2))
+    cuts = cut_triangles(x / cell - 0.5, y / cell - 0.5, z, int(low[1]), int(high[1]))
+    first, beyond = (
+        np.clip(np.ceil(end), low[0], high[0] + 1).astype(np.int64) for end in (cuts.start, cuts.end)
+    )
+    cut, column = expand_ranges(first, beyond - first)
+    share = (column - cuts.start[cut]) / (cuts.end - cuts.start)[cut]
+    heights = cuts.start_z[cut] + share * (cuts.end_z - cuts.start_z)[cut]
+    order = np.lexsort((heights, column, cuts.line[cut]))
+    centres = np.stack([(column + 0.5) * cell, (cuts.line[cut] + 0.5) * cell, heights], axis=1)
+    return centres[order], chosen[cuts.source[cut]][order]
+
+
+def _join(grid: NavGrid, strider: Strider, triangles: np.ndarray, cells: np.ndarray, direction: int) -> None:
+    step = complex(*DIRECTIONS[direction]) * grid.cell
+    here, starts = triangles[cells], in_plan(grid.centres[cells])
+    if direction % 2:  # bending a little to each side finds a corner that the diagonal only touches
+        sides = [strider.walk(here, starts, starts + step * (0.5 + bend)).blocked for bend in (0.01j, -0.01j)]
+        clear = ~(sides[0] | sides[1])
+        cells, here, starts = cells[clear], here[clear], starts[clear]
+    ends = strider.walk(here, starts, starts + step)
+    points = np.stack(
+        [ends.places.real, ends.places.imag, strider.heights(ends.triangles, ends.places)], axis=1
+    )
+    beyond = grid.cells_at(points, _SAME_FLOOR)
+    joined = (beyond >= 0) & ~ends.blocked
+    grid.neighbors[cells[joined], direction] = beyond[joined]
+    grid.neighbors[beyond[joined], direction + 4] = cells[joined]

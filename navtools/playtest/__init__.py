@@ -1,0 +1,1 @@
+"""Crowds, guards and workers, simulated with a seed and a fixed time step."""

@@ -1,0 +1,74 @@
+"""The control points as guards use them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.jobs import Job, portion
+from ..geometry.spline import lengths
+from ..ground.results import Spot
+from .casting import marker_spot
+from .control_points import flying_table, walking_table
+from .scenario import Scenario
+from .ways import Air, Ground
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """For those who walk on one navmesh, or for flyers."""
+
+    points: np.ndarray  # (K, 3); a flyer's centre
+    spots: list[Spot | None]
+    nexts: np.ndarray  # (K, K)
+    usable: np.ndarray  # (K,) bool
+
+    def nearest_first(self, point: np.ndarray | tuple, among: np.ndarray) -> list[int]:
+        chosen = np.flatnonzero(among)
+        return chosen[lengths((self.points[chosen] - point) * (1, 1, 3)).argsort(kind="stable")].tolist()
+
+
+def walking_network(scenario: Scenario, ground: Ground) -> Job[Network]:
+    points = scenario.markup.control_points
+    spots = [marker_spot(ground, point.position) for point in points]
+    table = yield from walking_table(ground, spots)
+    positions = [spot.point if spot else point.position for spot, point in zip(spots, points, strict=True)]
+    return Network(
+        np.array(positions).reshape(-1, 3), spots, table, np.array([bool(spot) for spot in spots], bool)
+    )
+
+
+def flying_network(scenario: Scenario, ground: Ground, air: Air) -> Job[Network]:
+    """One network serves every flyer, so it is for the widest."""
+    markup = scenario.markup
+    types, used = (
+        markup.guard_types_by_name(),
+        {spawn.type for spawn in markup.spawns if spawn.kind == "guard"},
+    )
+    radius = max(
+        (min(kind.girth, kind.height) / 2 for name, kind in types.items() if name in used and kind.flies),
+        default=0.3,
+    )
+    spots = [marker_spot(ground, point.position) for point in markup.control_points]
+    points = np.array(
+        [
+            air.over(np.array(spot.point), scenario.flying_height, radius) if spot else point.position
+            for spot, point in zip(spots, markup.control_points, strict=True)
+        ]
+    ).reshape(-1, 3)
+    usable = np.array(
+        [
+            bool(spot) or not (air.airspace and air.airspace.solid_around(point))
+            for spot, point in zip(spots, points.tolist(), strict=True)
+        ],
+        bool,
+    )
+    table = yield from flying_table(air, np.where(usable[:, None], points, np.nan), radius)
+    return Network(points, spots, table, usable)
+
+
+def next_hop_tables(scenario: Scenario) -> Job[tuple[np.ndarray, np.ndarray]]:
+    """For walking on the first navmesh, and for flying."""
+    ground = Ground(scenario.navmeshes[0])
+    walking = yield from portion(walking_network(scenario, ground), 0, 0.7)
+    flying = yield from portion(flying_network(scenario, ground, Air(scenario.airspace)), 0.7, 1)
+    return walking.nexts, flying.nexts

@@ -1,0 +1,54 @@
+"""What happened in every tick, for playback."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..core.errors import NavError
+from .clock import TICKS_PER_SECOND
+from .sight import SIDES, sides_shown
+from .stage import Actor
+
+MOST_AGENT_TICKS = 40_000_000  # of 20 bytes each
+LONGEST = 3600.0  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    positions: np.ndarray  # (N, 3) float32, of the feet
+    headings: np.ndarray  # (N,) float32 radians from +X
+    states: np.ndarray  # (N,) uint8 into the labels; 0 for one who is not there
+    seeing: np.ndarray  # (N,) int16: the target that a guard sees, or -1
+    stuck: np.ndarray  # (N,) bool
+    obstacles: np.ndarray  # (M, 4) centre and yaw
+    shots: np.ndarray  # (S, 3)
+    items: np.ndarray  # (I, 3)
+    night: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    actors: Sequence[Actor]
+    labels: Sequence[str]
+    frames: list[Frame] = field(default_factory=list)  # one for each tick, from 0
+
+    @property
+    def duration(self) -> float:
+        return (len(self.frames) - 1) / TICKS_PER_SECOND
+
+    def tick_at(self, seconds: float) -> int:
+        return min(max(round(seconds * TICKS_PER_SECOND), 0), len(self.frames) - 1)
+
+    def sides(self, tick: int, camera: np.ndarray) -> list[str]:
+        frame = self.frames[tick]
+        return [SIDES[side] for side in sides_shown(frame.positions, np.exp(1j * frame.headings), camera)]
+
+
+def check_duration(seconds: float, agents: int) -> None:
+    longest = min(LONGEST, MOST_AGENT_TICKS // (TICKS_PER_SECOND * max(agents, 1)))
+    if not 0 < seconds <= longest:
+        raise NavError(
+            f"A playtest of {agents:,} agents must last more than 0 s and at most {longest:g} s, not {seconds:g} s. "
+            "Change the duration."
+        )

@@ -1,0 +1,159 @@
+"""A whole playtest: set up from a scenario, then run tick by tick."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.jobs import Job, Progress, portion
+from ..ground.grid import derive_grid
+from .bodies import Bodies
+from .casting import Cast, cast_scenario, how_far_off, marker_spot, open_stage
+from .clock import ticks
+from .crowd import Crowd
+from .jams import Snag, StuckWatch, find_snags
+from .obstacles import Obstacles
+from .recording import Frame, Recording, check_duration
+from .scenario import Scenario, Spawn
+from .stage import Problem, Stage
+from .walkers import Walkers
+from .watch import Watch
+from .ways import Air, Ground
+from .workforce import Workforce, reachable_places
+
+# For a tick, where puppets' feet and obstacles' centres are, by name: x, y, z and yaw. The rest stay.
+Poses = Callable[[int], Mapping[str, Sequence[float]]]
+
+
+class Simulation:
+    """Get one from `set_up`."""
+
+    def __init__(self, stage: Stage, cast: Cast, watch: Watch, poses: Poses | None) -> None:
+        self.stage, self.watch, self._cast, self._poses = stage, watch, cast, poses
+        self.crowd, self.events, self.problems = stage.crowd, stage.events, cast.problems
+        self.workforce = Workforce(stage, cast)
+        self._walkers = Walkers(stage, [*cast.of("crowd"), *cast.of("target")])
+        self._stuck_watch = StuckWatch([actor.name for actor in cast.actors])
+        self.stuck = self._stuck_watch.found
+        self.unreachable = _unreachable(stage, cast, watch)
+        self.recording = Recording(cast.actors, stage.labels)
+        for puppet in stage.scenario.puppets:
+            agent = cast.puppets[puppet.name]
+            self.crowd.put(agent, np.array(puppet.position), -1)
+            self.crowd.bodies.pinned[agent] = True
+            stage.show(agent, "target")
+        self._move_from_outside()
+        self._record()
+
+    @property
+    def tick(self) -> int:
+        return self.crowd.tick
+
+    def snags(self) -> list[Snag]:
+        return find_snags(self.stuck)
+
+    def run(self, seconds: float) -> Job[None]:
+        """Go on until this long after the start. A cancelled run cannot be resumed."""
+        check_duration(seconds, len(self.stage.actors))
+        while self.tick < ticks(seconds):
+            progress = Progress(self.tick / ticks(seconds), "Playtesting")
+            for _ in self.step():
+                yield progress
+            yield progress
+
+    def step(self) -> Job[None]:
+        self._move_from_outside()
+        self._walkers.tick()
+        self.watch.tick()
+        self.workforce.tick()
+        yield from self.stage.guide.update()
+        crowd = self.crowd
+        crowd.step()
+        self._stuck_watch.update(crowd.tick, crowd.trying(), crowd.progress, crowd.bodies.position)
+        self._record()
+
+    def _move_from_outside(self) -> None:
+        poses, obstacles = self._poses(self.tick) if self._poses else {}, self.crowd.obstacles
+        for name, agent in self._cast.puppets.items():
+            if name in poses:
+                self.crowd.bodies.position[agent] = poses[name][:3]
+                self.crowd.bodies.heading[agent] = 1j * np.exp(1j * poses[name][3])
+        for index, name in enumerate(obstacles.names):
+            if name in poses:
+                obstacles.centre[index], obstacles.yaw[index] = poses[name][:3], poses[name][3]
+
+    def _record(self) -> None:
+        stage, obstacles = self.stage, self.crowd.obstacles
+        self.recording.frames.append(
+            Frame(
+                stage.guide.positions().astype(np.float32),
+                np.angle(stage.bodies.heading).astype(np.float32),
+                stage.states.copy(),
+                self.watch.seeing.copy(),
+                self._stuck_watch.now,
+                np.column_stack([obstacles.centre, obstacles.yaw]),
+                np.array([shot.position for shot in self.watch.shots]).reshape(-1, 3),
+                np.array([item.position for item in self.workforce.village.items.values()]).reshape(-1, 3),
+                stage.scenario.days.is_night(self.tick),
+            )
+        )
+
+
+def set_up(scenario: Scenario, poses: Poses | None = None) -> Job[Simulation]:
+    scenario = replace(scenario, navmeshes=tuple(mesh for mesh in scenario.navmeshes if len(mesh.triangles)))
+    grounds = [Ground(navmesh) for navmesh in scenario.navmeshes]
+    yield Progress(0.0, "Placing agents")
+    cast = cast_scenario(scenario, grounds)
+    if scenario.grid_cell:
+        for mesh in sorted({actor.mesh for actor in cast.actors}):
+            grounds[mesh].grid = yield from portion(
+                derive_grid(grounds[mesh].navmesh, scenario.grid_cell), 0.0, 0.3
+            )
+    if scenario.airspace:
+        yield from portion(scenario.airspace.index.build(), 0.3, 0.4)
+    rng = np.random.default_rng(scenario.seed)
+    bodies = Bodies([actor.build for actor in cast.actors], [actor.mesh for actor in cast.actors])
+    crowd = Crowd(
+        bodies, grounds, Air(scenario.airspace), Obstacles(scenario.obstacles), scenario.steering, rng
+    )
+    stage = Stage(scenario, cast.actors, crowd, rng)
+    yield from portion(open_stage(stage, cast), 0.4, 0.5)
+    watch = Watch(stage, cast)
+    yield from portion(watch.prepare(), 0.5, 1.0)
+    return Simulation(stage, cast, watch, poses)
+
+
+def playtest(scenario: Scenario, seconds: float, poses: Poses | None = None) -> Job[Simulation]:
+    check_duration(seconds, sum(spawn.count for spawn in scenario.markup.spawns))
+    simulation = yield from portion(set_up(scenario, poses), 0.0, 0.1)
+    yield from portion(simulation.run(seconds), 0.1, 1.0)
+    return simulation
+
+
+def _unreachable(stage: Stage, cast: Cast, watch: Watch) -> list[Problem]:
+    """The points of interest that nobody can walk to, and the stops and control points that cannot be."""
+    markup, crowd, found = stage.scenario.markup, stage.crowd, []
+    troupes = [each for each in cast.troupes if isinstance(each.source, Spawn) and each.agents and each.spot]
+    reached = {place for troupe in cast.of("worker") or troupes for place in reachable_places(stage, troupe)}
+    for place in markup.places:
+        if place not in reached:
+            on_mesh = any(marker_spot(ground, place.position) for ground in crowd.grounds)
+            why = (
+                "no way leads there from a spawn"
+                if on_mesh
+                else f"it is {how_far_off(crowd.grounds[0], place.position)}"
+            )
+            found.append(Problem(place.name, f"Nobody can reach {place.name!r}: {why}.", place.position))
+    for troupe in troupes:
+        spawn, ground, start = troupe.source, crowd.ground(troupe.agents[0]), troupe.spot
+        assert isinstance(spawn, Spawn) and start
+        for number, stop in enumerate(
+            spawn.route if spawn.kind in ("crowd", "target") and not spawn.flying else ()
+        ):
+            if not ground.query.reachable(start, ground.spot(stop)):
+                which = f"stop {number + 1} of its route" if len(spawn.route) > 1 else "its goal"
+                found.append(Problem(spawn.name, f"Spawn {spawn.name!r} cannot reach {which}.", stop))
+                break
+    for point in watch.unvisited_points():
+        found.append(Problem(point.name, f"No guard can reach control point {point.name!r}.", point.position))
+    return found
