@@ -26,7 +26,7 @@ class Shells:
     def solid_signs(self) -> np.ndarray:
         """(T,) int8: 1 on solids, -1 on rooms inside solids, else 0.
 
-        Sum sign × (1 if the face points up, else -1) over the faces above a point: above 0 is in a solid.
+        Of the faces with a sign above a point, more point up than down if the point is in a solid.
         """
         return solid_signs(self.facing, self.low, self.high)[self.shell]
 

@@ -7,16 +7,21 @@ the pieces under it are marked, and the join drops the islands that have no othe
 import numpy as np
 
 from ...geometry.arrays import bounds_by_group
+from .cutting import locate
 from .patch import Patch
+from .tile import label_pieces
 
 _TESTS_PER_PIECE = 6
 
 
-def find_enclosed(patch: Patch, corners: np.ndarray, piece: np.ndarray) -> np.ndarray:
-    """(T,) bool for a tile's (T, 3, 3) triangles in metres, which lie in numbered pieces."""
+def find_enclosed(
+    patch: Patch, vertices: np.ndarray, triangles: np.ndarray, neighbors: np.ndarray
+) -> np.ndarray:
+    """(T,) bool for a tile's triangles."""
     lattice = patch.lattice
-    if not len(patch.cover_bounds) or not len(piece):
-        return np.zeros(len(piece), bool)
+    if not len(patch.cover_bounds) or not len(triangles):
+        return np.zeros(len(triangles), bool)
+    corners, (piece, _) = vertices[triangles], label_pieces(neighbors)
     low, high = bounds_by_group(piece, corners.min(axis=1), corners.max(axis=1))
     # A shell that hangs lower than the agent's head shuts the floor in just as well.
     cover_low = patch.cover_bounds[:, 0] - [0, 0, lattice.height - lattice.slack]
@@ -27,7 +32,12 @@ def find_enclosed(patch: Patch, corners: np.ndarray, piece: np.ndarray) -> np.nd
         centres = corners[piece == number].mean(axis=1)
         centres = centres[:: -(-len(centres) // _TESTS_PER_PIECE)]
         x, y = ((centres[:, :2] - lattice.origin) / lattice.cell).T
-        facing, heights = patch.faces_over(np.flatnonzero(patch.cover == cover), x, y)
-        above = heights > centres[:, 2:] + lattice.height / 2
-        enclosed[number] |= ((facing * above).sum(axis=1) > 0).all()
+        faces = np.flatnonzero(patch.cover == cover)
+        plan, z = patch.plan[0][:, faces] + 1j * patch.plan[1][:, faces], patch.z[:, faces]
+        winding = np.zeros(len(centres))
+        for facing in (1, -1):
+            centre, _, height = locate(x + 1j * y, plan[::facing], z[::facing])
+            above = height > centres[centre, 2] + lattice.height / 2
+            winding += facing * np.bincount(centre[above], minlength=len(centres))
+        enclosed[number] |= (winding > 0).all()
     return enclosed[piece]

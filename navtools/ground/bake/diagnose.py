@@ -63,8 +63,8 @@ def _cause(level: Level, settings: BakeSettings, markup: Markup, tiles: Mapping[
     if sizes[sloping].sum() > 2 * sizes[floors].sum():
         gentlest = np.degrees(np.arccos(upness[sloping].max()))
         return (
-            f"{largest(sloping)} is too steep: {gentlest:.0f}° or more, and Max Slope is {agent.max_slope:g}°. "
-            "Raise Max Slope, or check the level's up axis."
+            f"{largest(sloping)} is too steep: {gentlest:.0f}° or more, and Max Slope is "
+            f"{agent.max_slope:g}°. Raise Max Slope, or check the level's up axis."
         )
     if sizes[floors].sum() < 0.1 * sizes.sum():
         return f"{largest(~floors)} is nearly all upright faces. Add a floor, or check the level's up axis."
@@ -79,8 +79,8 @@ def _cause(level: Level, settings: BakeSettings, markup: Markup, tiles: Mapping[
         return f"no floor of {largest(floors)} is inside the bounds and clear of blocking volumes. Move them."
     if baked or not _has_standing_room(level, lattice, list(tiles)[:_TILES_EXAMINED], sizes[floors].sum()):
         return (
-            f"the floors of {largest(floors)} are inside solids, or have under {agent.height:g} m of headroom. "
-            "Lower the agent's height, or check the level's scale."
+            f"the floors of {largest(floors)} are inside solids, or have under {agent.height:g} m of "
+            "headroom. Lower the agent's height, or check the level's scale."
         )
     return (
         f"the floors of {largest(floors)} are too narrow for an agent {2 * agent.radius:g} m wide. "

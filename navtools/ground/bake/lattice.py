@@ -47,7 +47,7 @@ class Lattice:
             cell=cell,
             tile_cells=tile_cells,
             origin=(_ORIGIN_IN_TILES[0] * size, _ORIGIN_IN_TILES[1] * size),
-            radius=agent.radius / cell,
+            radius=max(agent.radius / cell, 0.75) if agent.radius else 0.0,  # a pole must cost some node
             height=agent.height,
             step=agent.max_step,
             rise=max(agent.max_step, min(cell * math.tan(slope), agent.height / 2)),

@@ -161,7 +161,7 @@ class Level:
                     kinds.kind[chosen],
                     kinds.beyond[:, chosen],
                     kinds.ridge[:, chosen],
-                    signs[shell] * np.where(faces.upness[chosen] > 0, -1, 1),
+                    np.abs(signs[shell]) * np.where(faces.upness[chosen] > 0, -1, 1),
                     faces.soup.areas[chosen],
                     kinds.area_ends[:, chosen],
                     cover,

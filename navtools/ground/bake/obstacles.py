@@ -129,7 +129,7 @@ def _ridges(patch: Patch, floors: Floors) -> tuple[np.ndarray, ...]:
 
     knee, head = lattice.step + lattice.slack, lattice.height - lattice.slack
     piece, node, quadrant = _nodes_round(
-        floors, sum(ends) / 2, np.minimum(*heights) - head, np.maximum(*heights) - knee
+        floors, (ends[0] + ends[1]) / 2, np.minimum(*heights) - head, np.maximum(*heights) - knee
     )
     floor_z = floors.z[node]
     enter, leave = clip_to_heights(heights[0][piece], heights[1][piece], floor_z + knee, floor_z + head)

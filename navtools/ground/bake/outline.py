@@ -15,21 +15,22 @@ from .relief import Relief
 
 SHORTEST_EDGE = 0.032  # metres: Godot cannot join edges under 3 cm
 _NARROWEST = 0.004  # metres of freedom that a passage needs to be open
-CORNER = -1  # the `direction` of a point that lies inside a cell
+CORNER, ARC = -1, -2  # the `direction` of points that lie inside cells
 
 
 @dataclass(frozen=True, eq=False)
 class Outline:
     """Points in order round their loops, with the free floor on the left."""
 
+    following: np.ndarray
+    loop: np.ndarray  # counts up from 0
     at: np.ndarray  # complex, in cells from the tile's corner
     z: np.ndarray
     z_tolerance: np.ndarray
-    following: np.ndarray
-    loop: np.ndarray  # counts up from 0
     direction: np.ndarray  # along the point's link, toward the free floor
     lost: np.ndarray  # the link's node on the other side
     width: np.ndarray  # cells of free floor along the link's line; 2 stands for more
+    leeway: np.ndarray  # cells by which a coarse lattice has kept the point further out than the radius
 
 
 def shortest_edge(lattice: Lattice) -> float:
@@ -70,23 +71,28 @@ def trace_outline(floors: Floors, clearance: Clearance, relief: Relief, own: np.
     following = _following(links, index, direction, lost)
 
     cell = origin + (DIRECTIONS[direction] + DIRECTIONS[(direction + 3) & 3]) / 2
-    normal = clearance.segments.away(segment, at + lattice.margin * (1 + 1j))
-    normal = np.where(segment >= 0, normal / np.maximum(np.abs(normal), 1e-9), 0)
-    before, corners = _sharp_corners(at, normal, following, cell, lattice)
+    away = clearance.segments.away(segment, at + lattice.margin * (1 + 1j))
+    is_exact = (segment >= 0) & (np.abs(away) < lattice.radius + 0.35)
+    normal = np.where(is_exact, away / np.maximum(np.abs(away), 1e-9), 0)
+    leeway = np.where((segment >= 0) & ~is_exact, np.abs(away) - lattice.radius, 0)
+    before, added, kind = _points_in_cells(
+        at, normal, np.minimum(width, width[following]), following, cell, lattice
+    )
     after = following[before]
     following = np.concatenate([following, after])
     following[before] = len(at) + np.arange(len(before))
-    at, z = np.concatenate([at, corners]), np.concatenate([z, (z[before] + z[after]) / 2])
-    direction = np.concatenate([direction, np.full(len(before), CORNER)])
-    tolerance, lost, width = (np.concatenate([values, values[before]]) for values in (tolerance, lost, width))
+    at, z = np.concatenate([at, added]), np.concatenate([z, (z[before] + z[after]) / 2])
+    direction = np.concatenate([direction, kind])
+    tolerance, lost, width, leeway = (
+        np.concatenate([v, v[before]]) for v in (tolerance, lost, width, leeway)
+    )
 
     order, loop = _order_loops(following, at)
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
     following = place[following[order]]
-    return Outline(
-        at[order], z[order], tolerance[order], following, loop, direction[order], lost[order], width[order]
-    )
+    ordered = (values[order] for values in (at, z, tolerance, direction, lost, width, leeway))
+    return Outline(following, loop, *ordered)
 
 
 def _least_reach(lattice: Lattice) -> int:
@@ -134,7 +140,7 @@ def _ridge_links(floors: Floors, clearance: Clearance, own: np.ndarray) -> tuple
 def _reach(
     floors: Floors, clearance: Clearance, direction: np.ndarray, lost: np.ndarray, within: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """How far from lost nodes the shadows reach that begin `within` cells of them, and whose reaches furthest."""
+    """The far end of the shadows that begin `within` cells of lost nodes, and whose shadow that is."""
     links, own = floors.links, clearance.nearest[lost]
     at, heading, radius = floors.positions(lost), DIRECTIONS[direction], floors.lattice.radius
     enter, reach = clearance.segments.shadow(own, at, heading, radius)
@@ -146,7 +152,6 @@ def _reach(
         enter, leave = clearance.segments.shadow(other[asked], at[asked], heading[asked], radius)
         further = (enter <= within) & (leave > reach[asked] + 1e-6)
         reach[asked[further]], furthest[asked[further]] = leave[further], other[asked[further]]
-    furthest[reach <= 0] = -1
     return reach, furthest
 
 
@@ -161,25 +166,41 @@ def _following(links: np.ndarray, index: np.ndarray, direction: np.ndarray, lost
     return following
 
 
-def _sharp_corners(
-    at: np.ndarray, normal: np.ndarray, following: np.ndarray, cell: np.ndarray, lattice: Lattice
-) -> tuple[np.ndarray, np.ndarray]:
-    """Where the outlines of two obstacles meet inside a cell, and the crossing that comes before."""
-    turn = (normal[following] * normal.conj()).imag
-    before = np.flatnonzero(turn > 0.25)
-    after = following[before]
-    run = ((at[after] - at[before]) * normal[after].conj()).real / turn[before]
-    corner = at[before] + 1j * normal[before] * -run
-    offset = corner - cell[before]
-    inside = (np.maximum(np.abs(offset.real), np.abs(offset.imag)) < 0.52) & (run > 0)
-    limit = 0.5 - 2 / SUBCELLS
-    corner = cell[before] + np.clip(offset.real, -limit, limit) + 1j * np.clip(offset.imag, -limit, limit)
-    corner = np.rint(corner * SUBCELLS) / SUBCELLS
-    inside &= ((at[after] - corner) * (corner - at[before]).conj()).imag > 0
-    inside &= (np.minimum(cell[before].real, cell[before].imag) > 0) & (
-        np.maximum(cell[before].real, cell[before].imag) < lattice.tile_cells
+def _points_in_cells(
+    at: np.ndarray,
+    normal: np.ndarray,
+    width: np.ndarray,
+    following: np.ndarray,
+    cell: np.ndarray,
+    lattice: Lattice,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Points where the outline bends between two crossings: the crossing before each, its place, its kind."""
+    turn = normal[following] * normal.conj()
+    chord = at[following] - at
+    # To the left, the outlines of two obstacles meet in a corner.
+    left = np.flatnonzero(turn.imag > 0.25)
+    run = -(chord[left] * normal[following[left]].conj()).real / turn[left].imag
+    corners = at[left] - 1j * normal[left] * run
+    # To the right, the outline rounds an obstacle, and its chord would come too near.
+    sagitta = np.abs(chord) / 2 * np.tan(-np.angle(turn) / 4)
+    right = np.flatnonzero((sagitta > 0.003 / lattice.cell) & (turn != 0))
+    bulge = np.minimum(sagitta[right], 0.2 * width[right])
+    arcs = at[right] + chord[right] * (0.5 + 1j * bulge / np.abs(chord[right]))
+
+    before, points = np.concatenate([left, right]), np.concatenate([corners, arcs])
+    kind = np.repeat([CORNER, ARC], [len(left), len(right)])
+    centre, limit = cell[before], 0.5 - 2 / SUBCELLS
+    offset = points - centre
+    points = centre + np.clip(offset.real, -limit, limit) + 1j * np.clip(offset.imag, -limit, limit)
+    points = np.rint(points * SUBCELLS) / SUBCELLS
+    side = ((points - at[before]) * chord[before].conj()).imag
+    fits = np.where(
+        kind == ARC, side > 0, (side < 0) & (np.maximum(abs(offset.real), abs(offset.imag)) < 0.6)
     )
-    return before[inside], corner[inside]
+    fits &= (np.minimum(centre.real, centre.imag) > 0) & (
+        np.maximum(centre.real, centre.imag) < lattice.tile_cells
+    )
+    return before[fits], points[fits], kind[fits]
 
 
 def _order_loops(following: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

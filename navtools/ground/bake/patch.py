@@ -92,10 +92,3 @@ class Patch:
         stops = (self.rims.kind == FLOOR) & ((across[1] > across[0]) == (forward == (axis == 0)))
         cuts = self.rim_cuts[axis]
         return cuts.select(np.flatnonzero(stops[cuts.source]))
-
-    def faces_over(self, faces: np.ndarray, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(points, faces): 1 or -1 where a face that points up or down covers a point in plan; its height."""
-        to_x, to_y = (plan[:, None, faces] - at[:, None] for plan, at in zip(self.plan, (x, y), strict=True))
-        shares = to_x[[1, 2, 0]] * to_y[[2, 0, 1]] - to_y[[1, 2, 0]] * to_x[[2, 0, 1]]
-        facing = (shares >= 0).all(axis=0).astype(np.int8) - (shares <= 0).all(axis=0)
-        return facing, (shares * self.z[:, None, faces]).sum(axis=0) / np.where(facing, shares.sum(axis=0), 1)

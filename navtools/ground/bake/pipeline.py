@@ -158,6 +158,7 @@ def _too_many_cells(cells: float, settings: BakeSettings) -> NavError:
         else "Check its scale"
     )
     return NavError(
-        f"The level covers about {cells / 1e6:,.0f} million cells of {settings.cell_size:g} m, and the limit is "
-        f"{MOST_CELLS // 10**6:,} million. {cure}, or bake a part of it. If it is in centimetres, scale it by 0.01."
+        f"The level covers about {cells / 1e6:,.0f} million cells of {settings.cell_size:g} m, and the "
+        f"limit is {MOST_CELLS // 10**6:,} million. {cure}, or bake a part of it. "
+        "If it is in centimetres, scale it by 0.01."
     )

@@ -31,8 +31,8 @@ def take_samples(patch: Patch) -> Samples:
     if patch.z.max() / QUANTUM - base + clearance >= 1 << HEIGHT_BITS:
         x, y = lattice.tile_corner(patch.key)
         raise NavError(
-            f"The level near ({x:.0f}, {y:.0f}) reaches from z = {patch.z.min():.0f} to {patch.z.max():.0f} m, "
-            "and the limit is 24 km. Delete or ignore the stray geometry."
+            f"The level near ({x:.0f}, {y:.0f}) reaches from z = {patch.z.min():.0f} to "
+            f"{patch.z.max():.0f} m, and the limit is 24 km. Delete or ignore the stray geometry."
         )
     packed = np.concatenate([_sample_faces(patch, base), *(_bridge_gaps(patch, a, base) for a in (0, 1))])
     packed.sort(kind="stable")  # merges the sorted runs that each row already is

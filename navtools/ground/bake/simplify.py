@@ -22,6 +22,7 @@ class Polygons:
     z: np.ndarray
     edges: np.ndarray  # (2, E) with their sheet on the left
     sheet: np.ndarray  # (E,)
+    lent: np.ndarray  # vertices on the tile's border that must not stay
 
 
 def simplify(
@@ -30,47 +31,50 @@ def simplify(
     """`looseness` scales the tolerances in plan, per sheet."""
     lattice = floors.lattice
     seams = np.flatnonzero(sheets.is_seam)
-    points, lengths, backward = _loop_lines(outline, sheets.span_ends[:, seams].ravel(), lattice)
-    first_edge = points[np.cumsum(lengths) - lengths + backward]
-    line_sheets = (
-        np.where(backward, -1, sheets.of_edge[first_edge]),
-        np.where(backward, sheets.of_edge[first_edge], -1),
-    )
-
+    is_seam_end = np.zeros(len(outline.at), bool)
+    is_seam_end[sheets.span_ends[:, seams]] = True
+    points, lengths, backward = _loop_lines(outline, is_seam_end, lattice)
     nodes, seam_points, seam_lengths = _seam_lines(floors, outline, sheets, seams)
-    at = np.concatenate([outline.at, floors.positions(nodes) - lattice.margin * (1 + 1j)])
-    z = np.rint(np.concatenate([outline.z, relief.z[nodes]]) / QUANTUM)
-    z_tolerance = np.concatenate([outline.z_tolerance, relief.tolerance[nodes]]) / QUANTUM
-    scale = np.append(looseness[sheets.of_edge], np.ones(len(nodes)))
-    toward = min(_TOWARD_WALL / lattice.cell, 0.2) * scale
-    away = np.minimum(
-        min(_FROM_WALL / lattice.cell, 0.2), 0.2 * np.append(outline.width, np.ones(len(nodes)))
-    )
-    away = np.maximum(away * scale, 0.002)
-
     points, lengths = np.concatenate([points, seam_points]), np.concatenate([lengths, seam_lengths])
-    kept = _douglas_peucker(at[points], z[points], toward[points], away[points], z_tolerance[points], lengths)
+
+    def with_nodes(of_outline: np.ndarray, of_nodes: np.ndarray | float) -> np.ndarray:
+        return np.concatenate([of_outline, np.broadcast_to(of_nodes, nodes.shape)])
+
+    at = with_nodes(outline.at, floors.positions(nodes) - lattice.margin * (1 + 1j))
+    z = np.rint(with_nodes(outline.z, relief.z[nodes]) / QUANTUM)
+    z_tolerance = with_nodes(outline.z_tolerance, relief.tolerance[nodes]) / QUANTUM
+    scale = looseness[sheets.of_edge]
+    toward = with_nodes((min(_TOWARD_WALL / lattice.cell, 0.2) + outline.leeway) * scale, 1)
+    away = np.minimum(min(_FROM_WALL / lattice.cell, 0.2), 0.2 * outline.width)
+    away = with_nodes(np.maximum(away * scale, 0.002), 1)
+    keep = _douglas_peucker(*(values[points] for values in (at, z, toward, away, z_tolerance)), lengths)
+
+    # A seam may end on the tile's border, where the next tile knows nothing of it. That vertex is only
+    # lent to the triangulation, and the seam's first node stands in for it afterwards.
+    lent = with_nodes(is_seam_end, False)[points] & ~keep
+    stands_in = (points >= len(outline.at)) & np.isin(at.real[points], (1, lattice.tile_cells - 1))
+    kept = np.flatnonzero(keep | lent | stands_in)
     line = np.repeat(np.arange(len(lengths)), lengths)[kept]
     joined = line[1:] == line[:-1]
     edges, line = np.stack([points[kept[:-1]], points[kept[1:]]])[:, joined], line[1:][joined]
-    on_left = np.concatenate([line_sheets[0], sheets.span_sheets[1, seams]])[line]
-    on_right = np.concatenate([line_sheets[1], sheets.span_sheets[0, seams]])[line]
-    edges, sheet = np.hstack([edges, edges[::-1]]), np.concatenate([on_left, on_right])
 
-    # The two crossings at a corner of the tile are one vertex.
-    same = (at == at[np.append(outline.following, len(outline.at) + np.arange(len(nodes)))])[
-        : len(outline.at)
-    ]
-    alias = np.append(
-        np.where(same, outline.following, np.arange(len(same))), len(same) + np.arange(len(nodes))
-    )
+    on_loop = line < len(backward)
+    loop_edges = np.where(backward[line[on_loop]], edges[::-1, on_loop], edges[:, on_loop])
+    below, above = sheets.span_sheets[:, seams[line[~on_loop] - len(backward)]]
+    edges = np.hstack([loop_edges, edges[:, ~on_loop], edges[::-1, ~on_loop]])
+    sheet = np.concatenate([sheets.of_edge[loop_edges[0]], above, below])
+
+    alias = np.arange(len(at))  # the two crossings at a corner of the tile are one vertex
+    doubled = np.flatnonzero(outline.at == outline.at[outline.following])
+    alias[doubled] = outline.following[doubled]
     edges = alias[edges]
     real = (sheet >= 0) & (edges[0] != edges[1])
     used, edges = np.unique(edges[:, real], return_inverse=True)
-    return Polygons(at[used], z[used] * QUANTUM, edges.reshape(2, -1), sheet[real])
+    lent = np.flatnonzero(np.isin(used, points[lent]))
+    return Polygons(at[used], z[used] * QUANTUM, edges.reshape(2, -1), sheet[real], lent)
 
 
-def _loop_lines(outline: Outline, pinned: np.ndarray, lattice: Lattice) -> tuple[np.ndarray, ...]:
+def _loop_lines(outline: Outline, is_seam_end: np.ndarray, lattice: Lattice) -> tuple[np.ndarray, ...]:
     """The loops cut into lines at the points that must stay: their points, lengths, and which are reversed.
 
     Lines on the tile's border all run east or north, so that both tiles simplify them alike.
@@ -78,11 +82,9 @@ def _loop_lines(outline: Outline, pinned: np.ndarray, lattice: Lattice) -> tuple
     x, y, following = outline.at.real, outline.at.imag, outline.following
     sides = (x == 0) + 2 * (y == lattice.tile_cells) + 4 * (x == lattice.tile_cells) + 8 * (y == 0)
     side = sides & sides[following]
-    pins = outline.direction == CORNER
+    pins = (outline.direction == CORNER) | (is_seam_end & (side == 0))
     pins[following[side != side[following]]] = True
-    pins[pinned] = True
-    loop_starts = run_starts(outline.loop)
-    pins[loop_starts] = True
+    pins[run_starts(outline.loop)] = True
 
     starts = np.flatnonzero(pins)
     edges = np.diff(starts, append=len(pins))
@@ -119,7 +121,7 @@ def _douglas_peucker(
     z_tolerance: np.ndarray,
     lengths: np.ndarray,
 ) -> np.ndarray:
-    """The points to keep of many lines at once. The walls are on the lines' right."""
+    """Which points to keep of many lines at once. The walls are on the lines' right."""
     last = np.cumsum(lengths) - 1
     first = last - lengths + 1
     keep = np.zeros(len(at), bool)
@@ -128,7 +130,7 @@ def _douglas_peucker(
         has_points = last - first > 1
         first, last = first[has_points], last[has_points]
         if not len(first):
-            return np.flatnonzero(keep)
+            return keep
         counts = last - first - 1
         chord, point = expand_ranges(first + 1, counts)
         along = at[last] - at[first]

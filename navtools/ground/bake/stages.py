@@ -7,20 +7,25 @@ import numpy as np
 from ...core.jobs import Job, Progress
 from ..navmesh import find_neighbors
 from .covers import find_enclosed
+from .cutting import Lines
 from .erode import erode
 from .floors import Floors, find_floors
 from .lattice import QUANTUM
 from .obstacles import Obstacles, block_prisms, find_obstacles, join_obstacles
 from .outline import in_tile, trace_outline
 from .patch import Patch
+from .probes import choose_probes, place_landmarks
 from .relief import find_relief
 from .samples import take_samples
 from .settings import Markup
 from .sheets import find_sheets
 from .simplify import simplify
-from .tile import Tile, label_pieces
-from .triangulate import Surface, TangledSheetsError, choose_probes, triangulate
+from .surface import Surface
+from .tidy import tidy
+from .tile import Tile
+from .triangulate import TangledSheetsError, triangulate
 from .walls import find_dead_ends
+from .zones import border_lines, cut_and_label, split_labels
 
 _LABEL = "Baking"
 
@@ -44,30 +49,25 @@ def sample_ground(patch: Patch) -> Job[Ground]:
 
 def build_tile(patch: Patch, ground: Ground, markup: Markup, input_hash: int) -> Job[Tile]:
     lattice = patch.lattice
-    surface = yield from _free_surface(patch, ground, markup)
-    if surface is None:
+    borders = border_lines(patch, markup)
+    surface = yield from _free_surface(patch, ground, markup, borders)
+    if surface is None or not len(surface.triangles):
         return Tile.empty(patch.key, input_hash)
+    yield Progress(0.9, _LABEL)
+    surface, labels = cut_and_label(surface, borders, patch, markup)
+    surface, labels = tidy(surface, labels, lattice)
+
     plan = surface.at.view(np.float64).reshape(-1, 2) + np.multiply(patch.key, lattice.tile_cells)
-    vertices = np.rint(np.column_stack([plan * lattice.cell + lattice.origin, surface.z]) / QUANTUM) / round(
-        1 / QUANTUM
-    )
-    triangles = surface.triangles
-    areas, doors = np.zeros(len(triangles), np.uint8), np.full(len(triangles), -1, np.int32)
-    neighbors = find_neighbors(triangles)
-    enclosed = find_enclosed(patch, vertices[triangles], label_pieces(neighbors)[0])
-    return Tile(
-        patch.key,
-        input_hash,
-        vertices,
-        triangles.astype(np.int32),
-        neighbors.astype(np.int32),
-        areas,
-        doors,
-        enclosed,
-    )
+    vertices = np.column_stack([plan * lattice.cell + lattice.origin, surface.z])
+    vertices = np.rint(vertices / QUANTUM) / round(1 / QUANTUM)  # as the asset file will hold them
+    triangles = surface.triangles.astype(np.int32)
+    neighbors = find_neighbors(triangles).astype(np.int32)
+    enclosed = find_enclosed(patch, vertices, triangles, neighbors)
+    areas, doors = split_labels(labels)
+    return Tile(patch.key, input_hash, vertices, triangles, neighbors, areas, doors, enclosed)
 
 
-def _free_surface(patch: Patch, ground: Ground, markup: Markup) -> Job[Surface | None]:
+def _free_surface(patch: Patch, ground: Ground, markup: Markup, borders: Lines) -> Job[Surface | None]:
     floors, obstacles, covered = ground.floors, ground.obstacles, np.empty(0, np.intp)
     if markup.blocks:
         sides, covered = block_prisms(floors, patch.key, markup.blocks)
@@ -81,11 +81,12 @@ def _free_surface(patch: Patch, ground: Ground, markup: Markup) -> Job[Surface |
         return None
     sheets = find_sheets(floors, clearance.free & own, outline)
     probes = choose_probes(floors, clearance, relief, sheets)
+    landmarks = place_landmarks(floors, clearance, relief, sheets, borders)
     yield Progress(0.6, _LABEL)
     looseness = np.ones(sheets.count)
     while True:
         try:
-            return triangulate(simplify(floors, relief, outline, sheets, looseness), probes)
+            return triangulate(simplify(floors, relief, outline, sheets, looseness), probes, landmarks)
         except TangledSheetsError as error:
             if looseness[error.sheets].min() < 0.01:
                 raise

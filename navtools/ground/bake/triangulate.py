@@ -1,39 +1,16 @@
 """Stage 9: triangulate each sheet, and add vertices where the triangles stray from the floor."""
 
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
-from ...geometry.arrays import connected_components, expand_ranges, hash_rows
+from ...geometry.arrays import connected_components, hash_rows, run_starts
 from ...geometry.native import mathutils
-from .erode import BAND, Clearance
-from .floors import Floors
-from .relief import Relief
-from .scan import cut_triangles
-from .sheets import Sheets
+from .probes import Landmarks, Probes, worst_probes
 from .simplify import Polygons
+from .surface import Surface, surface_of
 
-_STRIDE = 4  # cells between height checks where the floor does not bend
 _MOST_ROUNDS = 40
-
-
-@dataclass(frozen=True, eq=False)
-class Probes:
-    """The nodes at which heights are checked, in order of sheet, row and column."""
-
-    keys: np.ndarray  # (sheet × side + row) × side + column
-    side: int
-    at: np.ndarray
-    z: np.ndarray
-    tolerance: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
-class Surface:
-    at: np.ndarray  # complex, in cells from the tile's corner
-    z: np.ndarray
-    triangles: np.ndarray
 
 
 class TangledSheetsError(Exception):
@@ -44,28 +21,14 @@ class TangledSheetsError(Exception):
         self.sheets = sheets
 
 
-def choose_probes(floors: Floors, clearance: Clearance, relief: Relief, sheets: Sheets) -> Probes:
-    lattice = floors.lattice
-    side = lattice.tile_cells + 1
-    grid = np.zeros((lattice.width, lattice.width), bool)
-    grid[lattice.margin :: _STRIDE, lattice.margin :: _STRIDE] = True
-    nodes = np.flatnonzero((grid.ravel()[floors.cell] | relief.bends) & (sheets.span_of_node >= 0))
-    at, span = floors.positions(nodes) - lattice.margin * (1 + 1j), sheets.span_of_node[nodes]
-    row, column = at.imag.astype(np.intp), at.real.astype(np.intp)
-    inner = (clearance.squared[nodes] >= (lattice.radius + BAND - 0.1) ** 2) & ~sheets.is_seam[span]
-    inner &= (np.minimum(row, column) > 0) & (np.maximum(row, column) < lattice.tile_cells)
-    keys = ((sheets.span_sheets[0, span] * side + row) * side + column)[inner]
-    order = np.argsort(keys, kind="stable")
-    nodes = nodes[inner][order]
-    return Probes(keys[order], side, at[inner][order], relief.z[nodes], relief.tolerance[nodes])
-
-
-def triangulate(polygons: Polygons, probes: Probes) -> Surface:
-    at, z = np.concatenate([polygons.at, probes.at]), np.concatenate([polygons.z, probes.z])
+def triangulate(polygons: Polygons, probes: Probes, landmarks: Landmarks) -> Surface:
+    at = np.concatenate([polygons.at, probes.at, landmarks.at])
+    z = np.concatenate([polygons.z, probes.z, landmarks.z])
     outlines = _outlines(polygons)
+    _add_vertices(outlines, landmarks.sheet, np.arange(len(at) - len(landmarks.at), len(at)))
     sheet_of_probe = probes.keys // probes.side**2
     bumpy = _bumpy_sheets(polygons, probes, sheet_of_probe)
-    unused = np.ones(len(probes.z), bool)
+    unused = ~np.isin(probes.at, np.rint(landmarks.at))
     done: dict[int, np.ndarray] = {}
     checked = np.empty(0, np.uint64)
     waiting = list(outlines)
@@ -78,16 +41,33 @@ def triangulate(polygons: Polygons, probes: Probes) -> Surface:
         names = hash_rows(*np.sort(triangles, axis=1).T)
         new = bumpy[sheet] & ~np.isin(names, checked)
         checked = names
-        worst = _worst_probes(at, z, triangles[new], sheet[new], probes, unused)
+        worst = worst_probes(at, z, triangles[new], sheet[new], probes, unused)
         unused[worst] = False
-        waiting, starts = (values.tolist() for values in np.unique(sheet_of_probe[worst], return_index=True))
-        for number, added in zip(waiting, np.split(worst + len(polygons.at), starts[1:]), strict=False):
-            vertices, edges = outlines[number]
-            outlines[number] = np.concatenate([vertices, added]), edges
-    used, triangles = np.unique(
-        np.concatenate([np.empty((0, 3), np.intp), *done.values()]), return_inverse=True
-    )
-    return Surface(at[used], z[used], triangles.reshape(-1, 3))
+        waiting = _add_vertices(outlines, sheet_of_probe[worst], worst + len(polygons.at))
+    triangles = np.concatenate([np.empty((0, 3), np.intp), *done.values()])
+    for vertex in polygons.lent:
+        triangles = _without_vertex(at, triangles, vertex)
+    return surface_of(at, z, triangles)
+
+
+def _without_vertex(at: np.ndarray, triangles: np.ndarray, vertex: int) -> np.ndarray:
+    """Triangulate afresh the fan round a vertex that lies on a straight stretch of the outline."""
+    faces, corner = np.nonzero(triangles == vertex)
+    starts, ends = (triangles[faces, (corner + turn) % 3] for turn in (1, 2))
+    closing = np.setdiff1d(ends, starts), np.setdiff1d(starts, ends)
+    vertices, edges = np.unique(np.hstack([(starts, ends), closing]), return_inverse=True)
+    fan, _ = _delaunay(at, {0: (vertices, edges.reshape(2, -1).T)})
+    return np.concatenate([np.delete(triangles, faces, axis=0), fan])
+
+
+def _add_vertices(
+    outlines: dict[int, tuple[np.ndarray, np.ndarray]], sheet: np.ndarray, added: np.ndarray
+) -> list[int]:
+    """`sheet` is sorted. Gives the sheets that changed."""
+    starts = run_starts(sheet)
+    for number, vertices in zip(sheet[starts].tolist(), np.split(added, starts[1:]), strict=False):
+        outlines[number] = np.concatenate([outlines[number][0], vertices]), outlines[number][1]
+    return sheet[starts].tolist()
 
 
 def _outlines(polygons: Polygons) -> dict[int, tuple[np.ndarray, np.ndarray]]:
@@ -175,29 +155,3 @@ def _inside(triangles: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.nd
     inside = np.zeros(len(triangles), bool)
     inside[region[left // 3]] = True
     return inside[region], edges[(right >= 0) & inside[region[right // 3]], 0]
-
-
-def _worst_probes(
-    at: np.ndarray,
-    z: np.ndarray,
-    triangles: np.ndarray,
-    sheet: np.ndarray,
-    probes: Probes,
-    unused: np.ndarray,
-) -> np.ndarray:
-    """The probe that each triangle misses most, if any is beyond its tolerance."""
-    corners = triangles.T
-    cuts = cut_triangles(at.real[corners], at.imag[corners], z[corners], 1, probes.side - 2)
-    row_keys = (sheet[cuts.source] * probes.side + cuts.line) * probes.side
-    first = np.searchsorted(probes.keys, row_keys + np.ceil(cuts.start).astype(np.intp))
-    cut, probe = expand_ranges(
-        first, np.searchsorted(probes.keys, row_keys + np.ceil(cuts.end).astype(np.intp)) - first
-    )
-    gradient = (cuts.end_z - cuts.start_z) / np.maximum(cuts.end - cuts.start, 1e-9)
-    heights = cuts.start_z[cut] + gradient[cut] * (probes.at.real[probe] - cuts.start[cut])
-    error = np.abs(heights - probes.z[probe]) / probes.tolerance[probe]
-    missed = np.flatnonzero((error > 1) & unused[probe])
-    missed = missed[np.argsort(error[missed], kind="stable")]
-    worst = np.full(len(triangles), -1)
-    worst[cuts.source[cut[missed]]] = probe[missed]
-    return np.unique(worst[worst >= 0])

@@ -1,0 +1,104 @@
+"""The points inside sheets that may become vertices: for the floor's height, or for an area's corner."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geometry.arrays import expand_ranges
+from .cutting import Lines
+from .erode import BAND, Clearance
+from .floors import Floors
+from .relief import Relief
+from .scan import cut_triangles
+from .sheets import Sheets
+
+_STRIDE = 4  # cells between height checks where the floor does not bend
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """The nodes at which heights are checked, in order of sheet, row and column."""
+
+    keys: np.ndarray  # (sheet × side + row) × side + column
+    side: int
+    at: np.ndarray
+    z: np.ndarray
+    tolerance: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """Vertices that sheets have from the start, in order of sheet."""
+
+    sheet: np.ndarray
+    at: np.ndarray
+    z: np.ndarray
+
+
+def choose_probes(floors: Floors, clearance: Clearance, relief: Relief, sheets: Sheets) -> Probes:
+    lattice = floors.lattice
+    side = lattice.tile_cells + 1
+    grid = np.zeros((lattice.width, lattice.width), bool)
+    grid[lattice.margin :: _STRIDE, lattice.margin :: _STRIDE] = True
+    nodes = np.flatnonzero((grid.ravel()[floors.cell] | relief.bends) & (sheets.span_of_node >= 0))
+    at, span = floors.positions(nodes) - lattice.margin * (1 + 1j), sheets.span_of_node[nodes]
+    row, column = at.imag.astype(np.intp), at.real.astype(np.intp)
+    inner = (clearance.squared[nodes] >= (lattice.radius + BAND - 0.1) ** 2) & ~sheets.is_seam[span]
+    inner &= (np.minimum(row, column) > 0) & (np.maximum(row, column) < lattice.tile_cells)
+    keys = ((sheets.span_sheets[0, span] * side + row) * side + column)[inner]
+    order = np.argsort(keys, kind="stable")
+    nodes = nodes[inner][order]
+    return Probes(keys[order], side, at[inner][order], relief.z[nodes], relief.tolerance[nodes])
+
+
+def place_landmarks(
+    floors: Floors, clearance: Clearance, relief: Relief, sheets: Sheets, borders: Lines
+) -> Landmarks:
+    """The ends of area borders that are well inside a sheet. Cutting them in later makes poorer triangles."""
+    lattice, links = floors.lattice, floors.links
+    at, low, high = borders.ends()
+    x, y = at.real, at.imag
+    inner = np.flatnonzero((np.minimum(x, y) > 1) & (np.maximum(x, y) < lattice.tile_cells - 1))
+    cells = (
+        (y[inner].astype(np.intp) + lattice.margin) * lattice.width
+        + x[inner].astype(np.intp)
+        + lattice.margin
+    )
+    point, node = floors.between(cells, low[inner], high[inner])
+    node, first = np.unique(node, return_index=True)  # one to a cell
+    at = at[inner[point[first]]]
+    corners = np.stack([node, links[0][node], links[1][node], links[1][links[0][node]]])
+    spans = sheets.span_of_node[corners]
+    deep = (spans >= 0) & ~sheets.is_seam[spans] & (clearance.squared[corners] >= (lattice.radius + 0.4) ** 2)
+    chosen = np.flatnonzero(deep.all(axis=0))
+    sheet = sheets.span_sheets[0, spans[0]]
+    chosen = chosen[np.argsort(sheet[chosen], kind="stable")]
+    east, north = at.real % 1, at.imag % 1
+    weights = np.stack([(1 - east) * (1 - north), east * (1 - north), (1 - east) * north, east * north])
+    return Landmarks(sheet[chosen], at[chosen], (weights * relief.z[corners]).sum(axis=0)[chosen])
+
+
+def worst_probes(
+    at: np.ndarray,
+    z: np.ndarray,
+    triangles: np.ndarray,
+    sheet: np.ndarray,
+    probes: Probes,
+    unused: np.ndarray,
+) -> np.ndarray:
+    """The probe that each triangle misses most, if any is beyond its tolerance."""
+    corners = triangles.T
+    cuts = cut_triangles(at.real[corners], at.imag[corners], z[corners], 1, probes.side - 2)
+    row_keys = (sheet[cuts.source] * probes.side + cuts.line) * probes.side
+    first = np.searchsorted(probes.keys, row_keys + np.ceil(cuts.start).astype(np.intp))
+    cut, probe = expand_ranges(
+        first, np.searchsorted(probes.keys, row_keys + np.ceil(cuts.end).astype(np.intp)) - first
+    )
+    gradient = (cuts.end_z - cuts.start_z) / np.maximum(cuts.end - cuts.start, 1e-9)
+    heights = cuts.start_z[cut] + gradient[cut] * (probes.at.real[probe] - cuts.start[cut])
+    error = np.abs(heights - probes.z[probe]) / probes.tolerance[probe]
+    missed = np.flatnonzero((error > 1) & unused[probe])
+    missed = missed[np.argsort(error[missed], kind="stable")]
+    worst = np.full(len(triangles), -1)
+    worst[cuts.source[cut[missed]]] = probe[missed]
+    return np.unique(worst[worst >= 0])

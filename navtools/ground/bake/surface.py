@@ -1,0 +1,19 @@
+"""A tile's triangles while they are being worked on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    at: np.ndarray  # complex, in cells from the tile's corner
+    z: np.ndarray
+    triangles: np.ndarray
+
+
+def surface_of(at: np.ndarray, z: np.ndarray, triangles: np.ndarray) -> Surface:
+    """Without the vertices that no triangle uses."""
+    used = np.zeros(len(at), bool)
+    used[triangles] = True
+    return Surface(at[used], z[used], (np.cumsum(used) - 1)[triangles])
