@@ -48,7 +48,9 @@ def voxel_layer(context: bpy.types.Context) -> Iterator[Item]:
         yield from overlay.cached("voxel probe", (world.revision, box), lambda: _probe(scene, voxels, box))
     shows_path = voxel_probes.has_path_ends(scene) and settings.goal.visible_get()
     if shows_path and (path := voxel_probes.path(context).value):
-        yield from overlay.cached("voxel path", path, lambda: _path(path, world_position(scene, settings.goal)))
+        yield from overlay.cached(
+            "voxel path", path, lambda: _path(path, world_position(scene, settings.goal))
+        )
     if spot := Brush.spot:
         radius = settings.brush_radius
         yield from overlay.cached("voxel brush", (spot, radius), lambda: _brush(spot, radius))
@@ -66,15 +68,17 @@ def probe_text(scene: bpy.types.Scene) -> tuple[str, Answer]:
 
 def path_text(path: AirPath) -> str:
     if path.status == "complete":
-        return f"{path.length:.1f} m"
+        return f"Clear path: {path.length:.1f} m"
     return path.reason if path.status == "none" else f"Partial, {path.length:.1f} m. {path.reason}"
 
 
 def _chunk_bounds(voxels: Voxels, dirty: frozenset[Coord], cursor: np.ndarray) -> Iterator[Item]:
     edge, known = voxels.grid.cell * voxels.grid.chunk_size, voxels.chunks.keys()
+    air = {coord for coord, chunk in voxels.chunks.items() if isinstance(chunk, int) and chunk == EMPTY}
     states = [
         (with_neighbours(known) - known, palette.colour("unknown", 0.22), 1.0),
-        (known - dirty, palette.colour("good", 0.9), 1.5),
+        (air - dirty, palette.colour("good", 0.3), 1.0),
+        (known - air - dirty, palette.colour("good", 0.9), 1.5),
         (known & dirty, palette.colour("warning"), 3.5),
     ]
     for coords, colour, width in states:

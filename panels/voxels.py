@@ -15,7 +15,8 @@ _ANSWER_ICONS = {Answer.CLEAR: "CHECKMARK", Answer.SOLID: "CANCEL", Answer.UNKNO
 
 def _short(count: float, units: tuple[str, ...]) -> str:
     power = min((len(str(int(count))) - 1) // 3, len(units) - 1)
-    return f"{count / 1000**power:.{1 if power else 0}f}{units[power]}"
+    scaled = count / 1000**power
+    return f"{scaled:.{1 if power and scaled < 10 else 0}f}{units[power]}"
 
 
 def _marker_button(layout: bpy.types.UILayout, kind: str, text: str, icon: str = "ADD") -> None:
@@ -112,7 +113,7 @@ class NAVTOOLS_PT_voxel_view(VoxelTools, bpy.types.Panel):
                 message(column, context, "Coarse detail needs an even chunk size", "ERROR")
         column.prop(settings, "show_chunks")
         if settings.show_chunks:
-            message(column, context, "Thin: clean. Thick: dirty. Faint: unknown.")
+            message(column, context, "Thin: clean. Thick: dirty. Grey: unknown.")
         column.prop(settings, "show_slice")
         if settings.show_slice:
             column.row(align=True).prop(settings, "slice_axis", expand=True)

@@ -12,7 +12,7 @@ from .building import add_solid, block
 ORDER = 40
 
 CENTRE = np.array([0.0, -26.0, 0.0])
-ROCK = ("Rock", (0.47, 0.40, 0.36))
+ROCK = ("Rock", (0.72, 0.62, 0.52))
 MOSS = ("Moss", (0.25, 0.38, 0.18))
 # Each boulder's middle and its three radii, from the centre.
 _BOULDERS = [((0, 0, 1.5), (3.5, 5.0, 6.0)), ((-1, 4.2, 1), (3.0, 3.0, 4.0)), ((1, -4.2, 1), (3.2, 2.8, 4.5))]

@@ -174,7 +174,7 @@ def test_the_probe_and_the_path_follow_their_markers_and_the_voxels(yard, contex
     assert settled(voxel_probes.path).value.length == pytest.approx(10)
     yard.show_chunks = yard.show_slice = True
     labels = [item.text for item in overlay.collect(context) if isinstance(item, overlay.Label)]
-    assert {"10.0 m", "Blocked by unknown space"} <= set(labels)
+    assert {"Clear path: 10.0 m", "Blocked by unknown space"} <= set(labels)
 
 
 def test_the_slice_shows_the_solid_cells_of_its_layer(yard, context):

@@ -121,6 +121,12 @@ def test_a_lone_inward_shell_is_named():
     assert "'Cellar'" in warning
 
 
+def test_a_sky_box_that_buries_the_level_is_named():
+    sky, crate = box((-9, -9, -9), (9, 9, 9), "Sky"), box((0, 0, 0), (1, 1, 1))
+    assert "'Sky'" in drain(voxelise(level(sky, crate), Grid())).warnings[0]
+    assert not drain(voxelise(level(sky, inside_out(box((-5, -5, -5), (5, 5, 5))), crate), Grid())).warnings
+
+
 @pytest.mark.parametrize("join", [level, one_object])
 def test_touching_and_repeated_solids_are_filled(join):
     lower, upper = box((0, 0, 0), (5, 5, 5)), box((0, 0, 5), (5, 5, 10))

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.derived import content_hash
 from ..core.jobs import Job, in_background
 from ..geometry.arrays import expand_ranges, hash_rows, run_starts
+from ..geometry.pairs import touching_boxes
 from ..geometry.shells import WELD
 from ..geometry.soup import Soup
 from .grid import Grid, coords_in, overlapped
@@ -105,7 +106,8 @@ def _prepared(soup: Soup, grid: Grid) -> Source:
         Reach.of(solids.corners),
         not hulls.is_closed[rooms].all(),
         [(reach, hashes[kept]), (hull_reach, hash_rows(hull_hashes[counted]))],
-        _inside_out_warning(soup, np.isin(hulls.hull, lone_rooms)),
+        _inside_out_warning(soup, np.isin(hulls.hull, lone_rooms))
+        + ([] if 0 in hosts else _buried_warning(soup, hulls, solid_hulls[:1])),
     )
 
 
@@ -133,12 +135,14 @@ def _surface(corners: np.ndarray, materials: np.ndarray) -> tuple[np.ndarray, np
 
 def _rooms_in_solids(hulls: Hulls, rooms: np.ndarray, solids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of a room, and the place in `solids` of a solid whose bounds hold it."""
-    low, high = hulls.low[solids].T - WELD, hulls.high[solids].T + WELD
-    hosts = [
-        np.flatnonzero(((low <= hulls.low[room, :, None]) & (high >= hulls.high[room, :, None])).all(axis=0))
-        for room in rooms
-    ]
-    return rooms.repeat([len(found) for found in hosts]), np.concatenate([rooms[:0], *hosts])
+    low, high = hulls.low[solids] - WELD, hulls.high[solids] + WELD
+    pairs = [np.empty((2, 0), np.int64)]
+    for room, host in touching_boxes((hulls.low[rooms], hulls.high[rooms]), (low, high)):
+        room = rooms[room]
+        is_held = ((low[host] <= hulls.low[room]) & (high[host] >= hulls.high[room])).all(axis=1)
+        pairs.append(np.stack([room[is_held], host[is_held]]))
+    room, host = np.hstack(pairs)
+    return room, host
 
 
 def _solids(
@@ -172,3 +176,15 @@ def _inside_out_warning(soup: Soup, is_inside_out: np.ndarray) -> list[str]:
     return [
         f"Closed parts of {listed} face inwards and stay hollow, as rooms. Flip their normals to fill them."
     ]
+
+
+def _buried_warning(soup: Soup, hulls: Hulls, largest: np.ndarray) -> list[str]:
+    """A sky box or a trigger volume that faces outwards is a solid, with the whole level inside it."""
+    if len(largest) and len(hulls.low) > 1:
+        is_inside = ((hulls.low > hulls.low[largest]) & (hulls.high < hulls.high[largest])).all(axis=1)
+        if is_inside.sum() == len(is_inside) - 1:
+            name = soup.object_names[soup.objects[(hulls.hull == largest).argmax()]]
+            return [
+                f"{name!r} is closed and surrounds everything else, so it is all solid. Leave it out or flip it."
+            ]
+    return []
