@@ -136,9 +136,10 @@ def cross_town(voxels: Voxels, rng: np.random.Generator) -> None:
         timed(lambda: drain(find_air_path(voxels, next(spots), next(spots), Body(0.3)))) for _ in range(20)
     ]
     complete = sum(path.status == "complete" for path, _, _ in found)
+    length = np.median([path.length for path, _, _ in found])
     cpu = [seconds for _, _, seconds in found]
     print(
-        f"Paths across the town: {complete} of 20 complete, median {np.median([f[0].length for f in found]):.0f} m; "
+        f"Paths across the town: {complete} of 20 complete, median {length:.0f} m; "
         f"median {np.median(cpu):.2f} CPU s, worst {max(cpu):.2f}"
     )
 

@@ -129,3 +129,30 @@ class NAVTOOLS_OT_voxel_add_marker(ObjectModeOperator, bpy.types.Operator):
                 place(scene, marker, np.array(scene.cursor.location) * scale + _PATH_OFFSETS.get(key, 0))
                 setattr(settings, key, marker)
         select_only(context, [getattr(settings, keys[-1])])
+
+
+class NAVTOOLS_OT_voxel_bake_navmesh(NeedsVoxels, bpy.types.Operator):
+    """Make the voxel surface the navmesh's source, and bake it. Carving a tunnel then opens a route"""
+
+    bl_idname = "navtools.voxel_bake_navmesh"
+    bl_label = "Bake Navmesh from Voxels"
+    bl_options = {"REGISTER"}  # the bake makes the undo step
+
+    def run(self, context: bpy.types.Context) -> None:
+        self._bake(context, "EXEC_DEFAULT")
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        try:
+            self._bake(context, "INVOKE_DEFAULT")
+        except NavError as error:
+            return self.refuse(error)
+        return {"FINISHED"}
+
+    def _bake(self, context: bpy.types.Context, how: str) -> None:
+        ground = context.scene.navtools_ground
+        before, ground.source = ground.source, "VOXELS"
+        try:
+            bpy.ops.navtools.bake(how, True)
+        except RuntimeError as error:  # how Blender passes on another operator's refusal
+            ground.source = before
+            raise NavError(str(error).removeprefix("Error: ").strip()) from error

@@ -3,7 +3,9 @@
 import bpy
 
 from ..navtools.blender import voxel_level, voxel_probes, voxel_world
+from ..navtools.blender.ground.settings import active_profile
 from ..navtools.blender.nav_objects import is_alive
+from ..navtools.blender.units import as_typed
 from ..navtools.core.errors import NavError
 from ..navtools.voxels.collision import Answer
 from ..operators.voxel_edits import NAVTOOLS_OT_voxel_carve_brush, NAVTOOLS_OT_voxel_fill_brush
@@ -140,6 +142,21 @@ class NAVTOOLS_PT_voxel_edit(VoxelTools, bpy.types.Panel):
         tool_button(row, NAVTOOLS_OT_voxel_carve_brush)
         tool_button(row, NAVTOOLS_OT_voxel_fill_brush)
         layout.operator("navtools.voxel_clear_edits", text=f"Clear Edits ({voxel_world.edit_count(scene):,})")
+        layout.separator()
+        if not progress(layout, "navtools.bake"):
+            layout.operator("navtools.voxel_bake_navmesh", icon="MESH_GRID")
+        world, agent = voxel_world.readable_world(scene), active_profile(scene)
+        if (
+            scene.navtools_ground.source == "VOXELS"
+            and world
+            and world.voxels.grid.cell > as_typed(agent.max_step)
+        ):
+            message(
+                layout,
+                context,
+                "A cell is higher than the agent's Max Step, so slopes will be cliffs",
+                "ERROR",
+            )
 
 
 class NAVTOOLS_PT_voxel_test(VoxelTools, bpy.types.Panel):

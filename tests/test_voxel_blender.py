@@ -8,6 +8,7 @@ from shapes import box
 from voxel_oracles import block, solid_cells
 
 from navtools.blender import jobs, overlay, sections, voxel_level, voxel_probes, voxel_world
+from navtools.blender.ground.state import active_navmesh
 from navtools.blender.nav_objects import nav_objects, select_only
 from navtools.cli.main import main
 from navtools.voxels.collision import Answer
@@ -201,3 +202,30 @@ def test_the_unit_scale_is_applied(yard, context):
     yard.cell = 2
     bpy.ops.navtools.voxelize()
     assert (set(cells()), preview_area()) == (FLOOR | WALL, 424)
+
+
+def test_carving_a_tunnel_opens_a_route_on_the_navmesh(yard, context):
+    def walk():
+        jobs.finish_all()
+        return active_navmesh(context.scene).query.find_path((-5, 0, 0), (5, 0, 0))
+
+    bpy.ops.navtools.voxelize()
+    bpy.ops.navtools.voxel_bake_navmesh()
+    context.scene.navtools_ground.auto_rebake = True
+    assert walk().status == "partial"
+    carve_tunnel()
+    assert (walk().status, walk().length) == ("complete", pytest.approx(10))
+    bpy.data.objects["Wall"].location.x = 3  # the voxels are the level now
+    assert walk().length == pytest.approx(10)
+    bpy.ops.navtools.voxel_edit_box(mode="FILL")
+    assert walk().status == "partial"
+
+
+def test_the_sample_has_a_path_through_its_tunnel(context):
+    from navtools_ext.samples import voxels
+
+    voxels.add_to_sample(context)
+    path = settled(voxel_probes.path).value
+    assert path.status == "complete"
+    assert path.length < 18.5
+    assert not settled(voxel_level.staleness).value

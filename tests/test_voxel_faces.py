@@ -50,7 +50,7 @@ def test_rectangles_cover_each_visible_face_once_before_and_after_edits(seed):
 def test_faces_merge_by_material():
     voxels = made(level(box((1, 1, 1), (4, 6, 3), material="a"), box((4, 1, 1), (7, 6, 3), material="b")), 1)
     assert len(meshed(voxels).rectangles(voxels.chunks)) == 10
-    soup = drain(surface_soup(voxels))
+    soup = drain(surface_soup(ChunkMeshes(voxels)))
     assert area_and_volume(soup.corners()) == pytest.approx((2 * (30 + 12 + 10), 60))
     assert {soup.material_names[index] for index in soup.materials} == {"a", "b"}
 

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import bpy
 import numpy as np
@@ -42,6 +43,7 @@ class View:
         if focus is None or grid.chunk_size % 2:
             return lambda _: False
 
+        @cache
         def is_coarse(coord: Coord) -> bool:
             gaps = (max(abs((i + 0.5) * edge - at) - edge / 2, 0) for i, at in zip(coord, focus, strict=True))
             return sum(gap**2 for gap in gaps) >= self.distance**2

@@ -128,7 +128,10 @@ def add_edit(scene: bpy.types.Scene, edit: Edit) -> list[Coord]:
 
 def surface_job(scene: bpy.types.Scene) -> Job[Soup]:
     """The voxels' surface as a level to bake a navmesh from."""
-    return surface_soup(copy.copy(world(scene).voxels))
+    current = world(scene)
+    meshes = ChunkMeshes(copy.copy(current.voxels))
+    meshes.adopt(current.meshes)
+    return surface_soup(meshes)
 
 
 def _write(scene: bpy.types.Scene, current: World, blocks: dict[Coord, bytes]) -> None:
@@ -143,7 +146,8 @@ def _write(scene: bpy.types.Scene, current: World, blocks: dict[Coord, bytes]) -
 
 
 def _announce(scene: bpy.types.Scene) -> None:
-    events.on_change.send(scene, events.Changes(level=frozenset([SURFACE_NAME])))
+    if scene.navtools_ground.source == "VOXELS":
+        events.on_change.send(scene, events.Changes(level=frozenset([SURFACE_NAME])))
 
 
 def _load(saved: bpy.types.bpy_struct) -> Voxels:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..core.errors import NavError
+from ..core.jobs import drain
 from ..formats.asset import Asset, save_asset
 from ..ground.bake.level import prepare_level
 from ..ground.islands import find_islands
@@ -34,12 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
     context = open_level(args)
-    from ..blender.ground.bake_plan import level_objects
+    from ..blender.ground.bake_plan import level_objects, level_reading
     from ..blender.ground.baking import bake_agents
-    from ..blender.reading import read_soup
 
     plans = read_plans_with_flags(context, args)
-    level = console.run(prepare_level(read_soup(context, level_objects(context))))
+    level = console.run(prepare_level(drain(level_reading(context, level_objects(context)))))
     results, warnings = console.run(bake_agents(level, plans))
     console.warn(*warnings)
     return write_navmeshes(Asset(navmeshes=tuple(each.navmesh for each in results.values())), args, console)

@@ -8,7 +8,6 @@ from ..core.jobs import Job
 from ..geometry.arrays import expand_ranges
 from ..geometry.soup import Soup
 from .faces import DIRECTION, HIGH, LOW, MATERIAL, NO_RECTANGLES, ChunkMeshes
-from .store import Voxels
 
 SURFACE_NAME = "Voxel surface"
 _HALVES = np.array([(0, 1, 2), (0, 2, 3)])
@@ -64,9 +63,9 @@ def stitched(rectangles: np.ndarray, beside: np.ndarray = NO_RECTANGLES) -> Mesh
     return Mesh(vertices[used], triangles.reshape(-1, 3), rectangles[owners, MATERIAL])
 
 
-def surface_soup(voxels: Voxels) -> Job[Soup]:
-    """The visible faces at full detail as a level in metres, which a navmesh can be baked from."""
-    meshes = ChunkMeshes(voxels)
+def surface_soup(meshes: ChunkMeshes) -> Job[Soup]:
+    """The visible faces as a level in metres, which a navmesh can be baked from."""
+    voxels = meshes.voxels
     yield from meshes.refresh()
     mesh = quads(meshes.rectangles(sorted(voxels.chunks)))
     soup = Soup.of(mesh.vertices * voxels.grid.cell, mesh.faces[:, _HALVES], SURFACE_NAME)

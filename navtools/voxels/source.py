@@ -184,7 +184,5 @@ def _buried_warning(soup: Soup, hulls: Hulls, largest: np.ndarray) -> list[str]:
         is_inside = ((hulls.low > hulls.low[largest]) & (hulls.high < hulls.high[largest])).all(axis=1)
         if is_inside.sum() == len(is_inside) - 1:
             name = soup.object_names[soup.objects[(hulls.hull == largest).argmax()]]
-            return [
-                f"{name!r} is closed and surrounds everything else, so it is all solid. Leave it out or flip it."
-            ]
+            return [f"{name!r} surrounds everything else and is filled solid. Leave it out, or flip it."]
     return []

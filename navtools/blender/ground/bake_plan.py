@@ -1,16 +1,20 @@
 """All that one agent's navmesh is made from, besides the level: read from the scene, then plain data."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 
 import bpy
 
 from ...core.jobs import Job, Progress
+from ...geometry.soup import Soup
 from ...ground.bake.settings import BakeSettings, Markup
 from ...ground.links import attach_links
 from ...ground.markup import DEFAULT_AREA, AreaType, Door, Link, Point
 from ...ground.navmesh import NavMesh, merge_area_types
 from ...ground.seeds import keep_reachable
-from ..reading import source_objects
+from ...voxels.mesh import SURFACE_NAME
+from .. import voxel_world
+from ..reading import read_soup_job, source_objects
 from ..units import as_typed
 from . import obstacles, sectors
 from .settings import BODY_FIELDS, agent_profiles, bake_settings, check_profiles
@@ -69,7 +73,22 @@ def level_objects(context: bpy.types.Context) -> list[bpy.types.Object] | None:
     ground = context.scene.navtools_ground
     if ground.source == "SELECTED" and ground.selection:
         return [each.object for each in ground.selection if each.object]
-    return source_objects(context, ground.source, ground.collection)
+    return None if ground.source == "VOXELS" else source_objects(context, ground.source, ground.collection)
+
+
+def level_reading(
+    context: bpy.types.Context, objects: list[bpy.types.Object] | None, names: Container[str] | None = None
+) -> Job[Soup]:
+    """Read these objects, or the voxel surface if that is the source. `names` narrows it to what changed."""
+    if context.scene.navtools_ground.source == "VOXELS":
+        if names is None or SURFACE_NAME in names:
+            return voxel_world.surface_job(context.scene)
+        objects = []
+    elif names is not None:
+        objects = [
+            obj for obj in (context.scene.objects if objects is None else objects) if obj.name_full in names
+        ]
+    return read_soup_job(context, objects)
 
 
 def finish_baked(navmesh: NavMesh, plan: BakePlan) -> Job[tuple[NavMesh, list[str]]]:

@@ -12,9 +12,9 @@ from ...ground.bake.pipeline import bake_level
 from ...ground.bake.tile import TileKey
 from ...ground.navmesh import NavMesh
 from .. import jobs
-from ..reading import read_soup_job, source_objects
+from ..reading import source_objects
 from . import joining, live, store
-from .bake_plan import BakePlan, finish_baked, finish_modelled, read_plans
+from .bake_plan import BakePlan, finish_baked, finish_modelled, level_objects, level_reading, read_plans
 from .settings import agent_profiles
 from .state import Edits, SceneNavmesh, Tiles, state_of
 
@@ -58,9 +58,9 @@ def bake_scene(context: bpy.types.Context, keys: list[int]) -> Job[SceneBake]:
     """Copy the level and the plans of these agents now; the job bakes them."""
     ground = context.scene.navtools_ground
     plans = {key: plan for key, plan in read_plans(context).items() if key in keys}
-    objects = source_objects(context, ground.source, ground.collection)
+    objects = source_objects(context, "SELECTED") if ground.source == "SELECTED" else level_objects(context)
     selection = {obj.session_uid for obj in objects or () if ground.source == "SELECTED"}
-    reading = read_soup_job(context, objects)
+    reading = level_reading(context, objects)
     state_of(context.scene).edits_during_bake = Edits()
     return _bake_scene(reading, plans, selection)
 

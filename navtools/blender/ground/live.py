@@ -12,9 +12,8 @@ from ...ground.agent import Agent
 from ...ground.bake.level import prepare_level
 from ...ground.bake.settings import BakeSettings
 from .. import events, jobs
-from ..reading import read_soup_job
 from . import joining, rebuilding, store
-from .bake_plan import PLAN_KINDS, BakePlan, level_objects, read_plans
+from .bake_plan import PLAN_KINDS, BakePlan, level_objects, level_reading, read_plans
 from .settings import agent_profiles, on_settings, on_source
 from .state import Edits, GroundState, SceneNavmesh, kept_pictures, on_navmesh, state_of
 
@@ -182,16 +181,7 @@ def _follow_level(state: GroundState) -> Job[None]:
         return
     state.edits = Edits()
     try:
-        objects = level_objects(context)
-        if not everything:
-            objects = [
-                obj
-                for obj in (context.scene.objects if objects is None else objects)
-                if obj.name_full in names
-            ]
-        reading = read_soup_job(context, objects)
-        del objects
-        soup = yield from reading
+        soup = yield from level_reading(context, level_objects(context), None if everything else names)
         level = None if everything else state.level
         state.level = yield from (level.replacing(names, soup) if level else prepare_level(soup))
         state.level_revision += 1

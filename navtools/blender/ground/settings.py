@@ -31,6 +31,8 @@ PRESETS = {
 }
 BODY_FIELDS = ("radius", "height", "max_step", "max_slope")
 
+_SOURCES = [*SOURCES, ("VOXELS", "Voxel Surface", "The visible faces of the voxels, edits included", 3)]
+
 on_settings = Signal()  # (scene): something that a bake reads was edited
 on_source = Signal()  # (scene): the set of objects to bake was edited
 on_display = Signal()  # (scene)
@@ -112,7 +114,7 @@ class NavtoolsGround(bpy.types.PropertyGroup):
         update=settings_edited,
     )
     source: EnumProperty(
-        name="Source", description="What is baked", items=SOURCES, options=set(), update=_source_edited
+        name="Source", description="What is baked", items=_SOURCES, options=set(), update=_source_edited
     )
     collection: PointerProperty(
         name="Collection",
