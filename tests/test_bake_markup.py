@@ -52,7 +52,7 @@ def test_a_chequerboard_of_areas():
     for pose in poses(3):
         navmesh = baked(moved(level(*squares), *pose))
         assert area_of(navmesh, 1) == pytest.approx(11.4**2 / 2, abs=0.3)
-        assert len(navmesh.triangles) < 700
+        assert len(navmesh.triangles) < 7 * len(squares)
 
 
 @pytest.mark.parametrize("pose", poses(4))

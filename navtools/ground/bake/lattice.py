@@ -59,7 +59,7 @@ class Lattice:
     @property
     def margin(self) -> int:
         """Cells round a tile that can change what is in it."""
-        return math.ceil(self.radius) + math.ceil(self.gap) + self.stride + 3
+        return max(math.ceil(self.radius), 3) + math.ceil(self.gap) + self.stride + 3
 
     @property
     def width(self) -> int:
