@@ -29,9 +29,18 @@ def main() -> int:
     }
     missing = [package for package, found in present.items() if not found]
     if missing and not debian.install(missing):
-        print(f"Install your system's equivalent of: sudo apt-get install {' '.join(missing)}", file=sys.stderr)
+        print(
+            f"Install your system's equivalent of: sudo apt-get install {' '.join(missing)}", file=sys.stderr
+        )
         return 2
-    npm = [str(shutil.which("npm")), "install", "--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts"]
+    npm = [
+        str(shutil.which("npm")),
+        "install",
+        "--no-package-lock",
+        "--no-audit",
+        "--no-fund",
+        "--ignore-scripts",
+    ]
     if status := subprocess.run(npm, cwd=FOLDER).returncode:
         return status
     if not (godot := find_godot()):

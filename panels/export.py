@@ -2,14 +2,43 @@
 
 import bpy
 
-from .base import NavPanel
+from ..navtools.blender import exports
+from ..navtools.formats.export import FORMATS
+from .base import NavPanel, message, progress
 
 
 class NAVTOOLS_PT_export(NavPanel, bpy.types.Panel):
     bl_label = "Export"
     bl_order = 90
 
-    def draw(self, _context: bpy.types.Context) -> None:
-        row = self.layout.row(align=True)
-        row.operator("navtools.export_json", text="Export JSON", icon="EXPORT")
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.form(), context.scene.navtools_export
+        if settings.targets and not progress(layout, "navtools.export_again"):
+            row = layout.row()
+            row.scale_y = 1.3
+            row.operator("navtools.export_again", icon="FILE_REFRESH")
+        if report := exports.last_reports.get(context.scene.session_uid):
+            message(layout, context, report.summary, "CANCEL" if report.failed else "CHECKMARK")
+            for warning in report.warnings:
+                message(layout, context, warning, "ERROR")
+        for index, target in enumerate(settings.targets):
+            _draw_target(layout.box(), target, index)
+        if settings.targets:
+            row = layout.row()
+            row.use_property_split = False
+            row.prop(settings, "on_save")
+        row = layout.row()
+        row.menu("NAVTOOLS_MT_export", text="Export", icon="EXPORT")
         row.operator("navtools.import_json", text="Import", icon="IMPORT")
+
+
+def _draw_target(box: bpy.types.UILayout, target: exports.NavtoolsExportTarget, index: int) -> None:
+    header = box.row()
+    header.use_property_split = False
+    header.prop(target, "enabled", text=FORMATS[target.format].title)
+    header.operator("navtools.forget_export", text="", icon="X", emboss=False).index = index
+    column = box.column()
+    column.active = target.enabled
+    column.prop(target, "filepath", text="")
+    for option in exports.OPTIONS[target.format]:
+        column.prop(target, option)

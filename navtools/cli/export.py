@@ -1,31 +1,77 @@
-"""Write the nav data that a .blend or an asset stores, in another format or other axes."""
+"""Write the nav data that a .blend or an asset stores, for an engine or in other axes."""
 
 import argparse
+import os
 from pathlib import Path
+from typing import Any
 
-from ..formats.asset import Asset, load_asset, save_asset
+from ..core.errors import NavError
+from ..core.jobs import Job
+from ..formats.asset import Asset, load_asset
+from ..formats.engines.common import Export
+from ..formats.export import FORMATS, ExportSettings, export_files
 from .console import Console, Outcome
 from .level import open_file
-from .options import add_axes, add_output
+from .options import add_axes, add_output, number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="a .blend or a JSON asset")
-    add_output(parser, "the file to write")
-    parser.add_argument("--format", choices=["json"], default="json", help="the kind of file (json)")
+    add_output(parser, "the file to write; without it, a .blend repeats its saved exports", required=False)
+    parser.add_argument("--format", choices=FORMATS, help="the kind of file (by its ending, else json)")
     add_axes(parser, default=None)
+    parser.add_argument("--agent", metavar="NAME", help="export only this agent's navmesh (all)")
+    parser.add_argument(
+        "--tile-size", type=number, metavar="F", help="Detour's tiles, in metres (as large as it allows)"
+    )
 
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
-    save_asset(stored_asset(args.file, console), args.output, args.axes)
-    return Outcome({"files": [str(args.output)], "warnings": console.warnings}, f"Wrote {args.output}")
+    settings = ExportSettings(args.format, args.axes, args.agent, args.tile_size)
+    if args.output is None:
+        job = _saved_exports(args.file, settings)
+    else:
+        _protect_input(args.file, args.output, settings.format_for(args.output))
+        job = export_files(stored_asset(args.file, console), args.output, settings)
+    export = console.run(job)
+    console.warn(*export.warnings)
+    files = [str(path) for path in export.files]
+    return Outcome(
+        {"files": files, "warnings": console.warnings}, "\n".join(f"Wrote {file}" for file in files)
+    )
 
 
 def stored_asset(path: Path, console: Console) -> Asset:
-    if path.suffix.lower() != ".blend":
+    if not _is_blend(path):
         return load_asset(path)
-    context = open_file(path)
+    context = _open_as_stored(path)
     from ..blender.sections import scene_to_asset
 
-    context.scene.navtools_ground.auto_rebake = False  # an export writes what is stored
     return scene_to_asset(context, console.warn)
+
+
+def _saved_exports(path: Path, settings: ExportSettings) -> Job[Export]:
+    if not _is_blend(path) or settings != ExportSettings():
+        raise NavError("The output file is missing. Give -o FILE.")
+    context = _open_as_stored(path)
+    from ..blender.exports import export_scene, stored_targets
+
+    if not any(target.enabled for target in context.scene.navtools_export.targets):
+        raise NavError(f"{path} has no saved exports to repeat. Give -o FILE.")
+    return export_scene(context, stored_targets(context.scene))
+
+
+def _protect_input(source: Path, output: Path, format_name: str) -> None:
+    same = source.exists() and output.exists() and os.path.samefile(source, output)
+    if _is_blend(output) or (same and format_name != "json"):
+        raise NavError(f"Exporting to {output} would replace the work that it comes from. Give another name.")
+
+
+def _open_as_stored(path: Path) -> Any:
+    context = open_file(path)
+    context.scene.navtools_ground.auto_rebake = False
+    return context
+
+
+def _is_blend(path: Path) -> bool:
+    return path.suffix.lower() == ".blend"

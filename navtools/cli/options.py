@@ -41,9 +41,13 @@ def add_point(parser: argparse.ArgumentParser, flag: str, description: str, **op
     parser.add_argument(flag, nargs=3, type=_coordinate, metavar=("X", "Y", "Z"), help=description, **options)
 
 
-def add_output(parser: argparse.ArgumentParser, description: str = "the asset file to write") -> None:
+def add_output(
+    parser: argparse.ArgumentParser, description: str = "the asset file to write", required: bool = True
+) -> None:
     """`-o`, as `args.output`. A missing folder is refused before any work."""
-    parser.add_argument("-o", "--output", required=True, type=_output_file, metavar="FILE", help=description)
+    parser.add_argument(
+        "-o", "--output", required=required, type=_output_file, metavar="FILE", help=description
+    )
 
 
 def add_axes(parser: argparse.ArgumentParser, default: str | None = "blender") -> None:

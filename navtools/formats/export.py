@@ -40,7 +40,9 @@ class ExportSettings:
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:
-            raise NavError(f"There is no format called {self.format[:40]!r}. Use one of {', '.join(FORMATS)}.")
+            raise NavError(
+                f"There is no format called {self.format[:40]!r}. Use one of {', '.join(FORMATS)}."
+            )
         if self.axes is not None:
             axes_named(self.axes)
         if self.tile_size is not None and not SMALLEST_TILE <= self.tile_size <= LARGEST_TILE:
@@ -51,7 +53,9 @@ class ExportSettings:
     def format_for(self, path: FilePath) -> str:
         """The format in which this file would be written. Refuses settings that do not go with it."""
         suffix = Path(path).suffix.lower()
-        name = self.format or next((name for name, each in FORMATS.items() if suffix in each.suffixes), "json")
+        name = self.format or next(
+            (name for name, each in FORMATS.items() if suffix in each.suffixes), "json"
+        )
         chosen = FORMATS[name]
         if self.axes is not None and self.axes not in chosen.axes:
             raise NavError(
@@ -59,7 +63,9 @@ class ExportSettings:
                 f"Leave the axes out, or use {' or '.join(chosen.axes)}."
             )
         if self.tile_size is not None and name != "detour":
-            raise NavError(f"{chosen.title} files have no tiles. Leave the tile size out, or export for Detour.")
+            raise NavError(
+                f"{chosen.title} files have no tiles. Leave the tile size out, or export for Detour."
+            )
         return name
 
 
@@ -73,7 +79,9 @@ def export_job(asset: Asset, path: FilePath, settings: ExportSettings) -> Job[Ex
         return Export({path: json_text(asset_to_json(asset, settings.axes))})
     as_scene = name == "godot" and path.suffix.lower() != ".tres"
     if not asset.navmeshes and not (as_scene and asset.sky.network.waypoints):
-        raise NavError(f"There is no navmesh to export for {FORMATS[name].title}. Bake one, or export as JSON.")
+        raise NavError(
+            f"There is no navmesh to export for {FORMATS[name].title}. Bake one, or export as JSON."
+        )
     if as_scene:
         return (yield from export_godot_scene(asset, path))
     if name == "godot":

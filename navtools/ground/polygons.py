@@ -78,7 +78,9 @@ class _Rings:
             here, there = here[allowed], there[allowed]
             normals = self.normals[here] + self.normals[there]
             corners = self.vertices[self.origins[np.hstack([self._walk(here), self._walk(there)])]]
-            allowed[allowed] = np.ptp(np.einsum("pci,pi->pc", corners, normals), axis=1) <= warp * normals[:, 2]
+            allowed[allowed] = (
+                np.ptp(np.einsum("pci,pi->pc", corners, normals), axis=1) <= warp * normals[:, 2]
+            )
         return allowed
 
     def remove_best(self, edges: np.ndarray) -> np.ndarray:

@@ -77,7 +77,9 @@ def ask_file(consumer, path, queries):
         return _converse(consumer, path, [], queries, None)
     answers = {}
     for index, entry in enumerate(json.loads(path.with_name(path.name + ".json").read_text())["navmeshes"]):
-        own = [each for each in queries if each.agent == entry["agent"] or (each.agent is None and index == 0)]
+        own = [
+            each for each in queries if each.agent == entry["agent"] or (each.agent is None and index == 0)
+        ]
         costs = [f"cost {area['id']} {area['cost']}" for area in entry["areas"]]
         answered = _converse(consumer, path.with_name(entry["file"]), costs, own, entry)
         answers |= {id(answer.query): answer for answer in answered}
@@ -98,13 +100,18 @@ def _converse(consumer, path, commands, queries, manifest):
 
 
 def run(command, given=""):
-    done = subprocess.run(list(map(str, command)), input=given, capture_output=True, text=True, timeout=TIMEOUT)
+    done = subprocess.run(
+        list(map(str, command)), input=given, capture_output=True, text=True, timeout=TIMEOUT
+    )
     assert done.returncode == 0 and not done.stderr, done.stderr
     return done.stdout
 
 
 def node(script):
-    need(shutil.which("node") and (FOLDER / "node_modules").exists(), "npm's part of `python3 -m devtools.consumers`")
+    need(
+        shutil.which("node") and (FOLDER / "node_modules").exists(),
+        "npm's part of `python3 -m devtools.consumers`",
+    )
     return ["node", "--no-deprecation", FOLDER / script]
 
 

@@ -51,12 +51,18 @@ class Survey:
             asset = replace(asset, navmeshes=(with_top_shut(asset.navmesh()),))
         self.asset, navmesh = asset, asset.navmesh()
         self.with_links = draw_queries(navmesh, count, seed)
-        plain = replace(navmesh, links=(), areas=navmesh.areas * ~np.isfinite(navmesh.area_costs())[navmesh.areas])
-        self.mesh_only = draw_queries(plain, count, seed) if navmesh.links or navmesh.areas.any() else self.with_links
+        plain = replace(
+            navmesh, links=(), areas=navmesh.areas * ~np.isfinite(navmesh.area_costs())[navmesh.areas]
+        )
+        self.mesh_only = (
+            draw_queries(plain, count, seed) if navmesh.links or navmesh.areas.any() else self.with_links
+        )
 
     def of(self, consumer, folder, **settings):
         ours, unreachable = self.mesh_only if consumer in MESH_ONLY else self.with_links
-        answers = ask(consumer, self.asset, [answer.query for answer in ours] + unreachable, folder, **settings)
+        answers = ask(
+            consumer, self.asset, [answer.query for answer in ours] + unreachable, folder, **settings
+        )
         pairs = [(theirs, own) for theirs, own in zip(answers, ours, strict=False) if theirs.arrived]
         return Agreement(
             len(pairs) / len(ours),

@@ -12,11 +12,15 @@ async function recastNavigation() {
   const query = new NavMeshQuery(navMesh, { maxNodes: 65535 });
   const halfExtents = { x: 0.5, y: 0.9, z: 0.5 };
   const options = { halfExtents, maxPathPolys: 16384, maxStraightPathPoints: 16384 };
+  const snapped = (x, y, z) => {
+    const { success, polyRef, point } = query.findClosestPoint({ x, y, z }, { halfExtents });
+    return success && polyRef ? point : { x, y, z };
+  };
   return {
     cost: (area, cost) => query.defaultFilter.setAreaCost(area, cost),
     flags: (polygon, flags) => navMesh.setPolyFlags(polygon, flags),
     exclude: (flags) => (query.defaultFilter.excludeFlags = flags),
-    path: (x, y, z, X, Y, Z) => query.computePath({ x, y, z }, { x: X, y: Y, z: Z }, options).path,
+    path: (x, y, z, X, Y, Z) => query.computePath(snapped(x, y, z), snapped(X, Y, Z), options).path,
   };
 }
 

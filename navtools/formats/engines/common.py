@@ -35,7 +35,9 @@ def usable_part(navmesh: NavMesh, warnings: list[str]) -> NavMesh:
         for link in links
         if link.attached
     )
-    return replace(navmesh, vertices=_rounded(navmesh.vertices), links=attached).select(allowed[navmesh.areas])
+    return replace(navmesh, vertices=_rounded(navmesh.vertices), links=attached).select(
+        allowed[navmesh.areas]
+    )
 
 
 def open_part(navmesh: NavMesh, warnings: list[str], what: str) -> NavMesh:

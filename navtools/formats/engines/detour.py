@@ -19,7 +19,15 @@ from .detour_tile import Contents, Marks, tile_bytes
 from .names import agent_files, listed
 
 # The first three are RecastDemo's. A shut door has no flags at all, which every filter refuses.
-FLAGS = {"walk": 0x01, "door": 0x04, "link": 0x08, "jump": 0x20, "drop": 0x40, "ladder": 0x80, "teleport": 0x100}
+FLAGS = {
+    "walk": 0x01,
+    "door": 0x04,
+    "link": 0x08,
+    "jump": 0x20,
+    "drop": 0x40,
+    "ladder": 0x80,
+    "teleport": 0x100,
+}
 MOST_AREAS = 64
 
 _MAGIC, _VERSION = 0x4D534554, 1
@@ -70,7 +78,11 @@ def _tile_set(navmesh: NavMesh, size: float | None, warnings: list[str]) -> Job[
         warnings.append(
             f"Detour cannot hold links that reach beyond the next tile, and the tiles of {name!r} are "
             f"{tiling.grid.size:g} m wide. Left out: {listed(lost, 20)}. "
-            + ("Use larger tiles, or let the export choose." if size else "Shorten them, or split them in two.")
+            + (
+                "Use larger tiles, or let the export choose."
+                if size
+                else "Shorten them, or split them in two."
+            )
         )
     firsts = tiling.polygons.first_triangle
     doors = tiling.navmesh.doors[firsts]
@@ -112,7 +124,9 @@ def _tile_set(navmesh: NavMesh, size: float | None, warnings: list[str]) -> Job[
     }
 
 
-def _number_areas(navmesh: NavMesh, warnings: list[str]) -> tuple[np.ndarray, np.ndarray, list[dict[str, Any]]]:
+def _number_areas(
+    navmesh: NavMesh, warnings: list[str]
+) -> tuple[np.ndarray, np.ndarray, list[dict[str, Any]]]:
     """Detour's area for each area type and for each link, and their table. An area type keeps its index if
     it can. Detour knows no cost but its area's, so links with a cost of their own get areas of their own."""
     name, costs = navmesh.agent.name, navmesh.area_costs()
@@ -146,7 +160,11 @@ def _number_areas(navmesh: NavMesh, warnings: list[str]) -> tuple[np.ndarray, np
         )
     link_areas[own] = np.array(free, np.int64)[classes]
     table += [(free[index], "", math.exp(mean)) for index, mean in enumerate(means)]
-    return ids, link_areas, [{"id": area, "name": name, "cost": float(f"{cost:.7g}")} for area, name, cost in table]
+    return (
+        ids,
+        link_areas,
+        [{"id": area, "name": name, "cost": float(f"{cost:.7g}")} for area, name, cost in table],
+    )
 
 
 def _numbers_within(groups: np.ndarray) -> np.ndarray:
@@ -166,7 +184,11 @@ def _references(tiling: Tiling, tiles: Any, numbers: Any) -> Any:
 def _file_bytes(contents: Contents) -> Job[bytes]:
     tiling, (polygon_bits, tile_bits) = contents.tiling, contents.tiling.bits()
     (x, z), size, count = tiling.grid.origin, tiling.grid.size, len(tiling.cells)
-    parts = [struct.pack("<3i5f2i", _MAGIC, _VERSION, count, x, 0, z, size, size, 1 << tile_bits, 1 << polygon_bits)]
+    parts = [
+        struct.pack(
+            "<3i5f2i", _MAGIC, _VERSION, count, x, 0, z, size, size, 1 << tile_bits, 1 << polygon_bits
+        )
+    ]
     owners = tiling.polygons.of_triangle
     tiles = tiling.tile_of_polygon[owners]
     by_tile = np.split(np.lexsort((owners, tiles)), np.cumsum(np.bincount(tiles))[:-1])

@@ -72,7 +72,10 @@ def tile_bytes(contents: Contents, tile: int, members: np.ndarray, triangles: np
     ground = np.zeros(len(members), _POLYGON)
     ground["corners"], ground["size"] = np.searchsorted(used, corners), (corners >= 0).sum(axis=1)
     ground["neighbors"] = _neighbors(contents, tile, members)
-    ground["flags"], ground["area"] = contents.polygon_marks.flags[members], contents.polygon_marks.areas[members]
+    ground["flags"], ground["area"] = (
+        contents.polygon_marks.flags[members],
+        contents.polygon_marks.areas[members],
+    )
     off_mesh = np.zeros(len(links), _POLYGON)
     off_mesh["corners"][:, :2], off_mesh["size"] = len(used) + np.arange(2 * len(links)).reshape(-1, 2), 2
     off_mesh["flags"] = contents.link_marks.flags[links]
@@ -80,7 +83,10 @@ def tile_bytes(contents: Contents, tile: int, members: np.ndarray, triangles: np
 
     connections = np.zeros(len(links), _CONNECTION)
     connections["ends"], connections["radius"] = vertices[len(used) :].reshape(-1, 2, 3), 2 * _LEAST_REACH
-    connections["polygon"], connections["two_way"] = len(members) + np.arange(len(links)), contents.two_way[links]
+    connections["polygon"], connections["two_way"] = (
+        len(members) + np.arange(len(links)),
+        contents.two_way[links],
+    )
     connections["side"], connections["user_id"] = _sides(tiling, tile, tiling.link_tiles[links, 1]), links
 
     climb = max(agent.max_step, _LEAST_REACH)
@@ -88,12 +94,19 @@ def tile_bytes(contents: Contents, tile: int, members: np.ndarray, triangles: np
     low = np.array([x, vertices[:, 1].min() - climb, z], "<f4")
     high = np.array([x + size, vertices[:, 1].max() + climb, z + size], "<f4")
     steps_per_metre = np.float32(65_000 / (high - low).max())
-    boxes = (Y_UP.turn(tiling.navmesh.vertices[np.where(corners < 0, corners[:, :1], corners)]) - low) * steps_per_metre
+    boxes = (
+        Y_UP.turn(tiling.navmesh.vertices[np.where(corners < 0, corners[:, :1], corners)]) - low
+    ) * steps_per_metre
     nodes = _bounding_tree(np.floor(boxes.min(axis=1)).clip(0), np.ceil(boxes.max(axis=1)).clip(0))
 
     details, detail_triangles = _details(contents, corners, triangles)
     portals = int((ground["neighbors"] >= _PORTAL).sum())
-    link_slots = int(ground["size"].sum()) + 2 * portals + 3 * len(links) + int((tiling.link_tiles[:, 1] == tile).sum())
+    link_slots = (
+        int(ground["size"].sum())
+        + 2 * portals
+        + 3 * len(links)
+        + int((tiling.link_tiles[:, 1] == tile).sum())
+    )
     header = struct.pack(
         "<5iI9i10f",
         *(_MAGIC, _VERSION, *tiling.cells[tile], 0, 0),
@@ -114,7 +127,9 @@ def _neighbors(contents: Contents, tile: int, members: np.ndarray) -> np.ndarray
     tiling = contents.tiling
     beyond = tiling.polygons.neighbors[members]
     tiles = tiling.tile_of_polygon[beyond]
-    joined = np.where(tiles == tile, contents.polygon_numbers[beyond] + 1, _PORTAL + _sides(tiling, tile, tiles))
+    joined = np.where(
+        tiles == tile, contents.polygon_numbers[beyond] + 1, _PORTAL + _sides(tiling, tile, tiles)
+    )
     return np.where(beyond < 0, 0, joined)
 
 

@@ -32,7 +32,9 @@ def export_gltf(navmeshes: Sequence[NavMesh], path: Path) -> Job[Export]:
 def _document(navmesh: NavMesh) -> tuple[dict[str, Any], bytes]:
     agent = navmesh.agent
     if not len(navmesh.triangles):
-        raise NavError(f"{agent.name!r} may walk nowhere, and glTF has no empty meshes. Open a door or an area.")
+        raise NavError(
+            f"{agent.name!r} may walk nowhere, and glTF has no empty meshes. Open a door or an area."
+        )
     positions = (Y_UP.turn(navmesh.vertices) + 0.0).astype("<f4")
     indices = navmesh.triangles.astype("<u4")
     links = [
@@ -65,7 +67,12 @@ def _document(navmesh: NavMesh) -> tuple[dict[str, Any], bytes]:
         ],
         "bufferViews": [
             {"buffer": 0, "byteLength": positions.nbytes, "target": _VERTEX_BUFFER},
-            {"buffer": 0, "byteOffset": positions.nbytes, "byteLength": indices.nbytes, "target": _INDEX_BUFFER},
+            {
+                "buffer": 0,
+                "byteOffset": positions.nbytes,
+                "byteLength": indices.nbytes,
+                "target": _INDEX_BUFFER,
+            },
         ],
         "buffers": [{"byteLength": positions.nbytes + indices.nbytes}],
     }
@@ -80,5 +87,7 @@ def _as_text(document: dict[str, Any], buffer: bytes) -> str:
 def _as_binary(document: dict[str, Any], buffer: bytes) -> bytes:
     text = json_text(document).rstrip().encode()
     text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(buffer), b"BIN") + buffer
+    chunks = (
+        struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(buffer), b"BIN") + buffer
+    )
     return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks

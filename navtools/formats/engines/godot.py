@@ -64,7 +64,9 @@ def export_godot_scene(asset: Asset, path: Path) -> Job[Export]:
         job = godot_mesh(usable_part(navmesh, warnings), warnings)
         mesh = yield from portion(job, index / len(names), (index + 1) / len(names))
         agent = navmesh.agent
-        size = {key: text.number(getattr(agent, key)) for key in ("radius", "height", "max_step", "max_slope")}
+        size = {
+            key: text.number(getattr(agent, key)) for key in ("radius", "height", "max_step", "max_slope")
+        }
         properties = {"script": script, "own_map": text.flag(index > 0), **_metadata(agent.name, **size)}
         parent = scene.add_node(agents, name, "Node3D", properties)
         _add_regions(scene, parent, mesh)
@@ -140,7 +142,9 @@ def _add_sky(scene: text.Scene, root: str, network: Network) -> None:
     folder = scene.add_node(root, "Waypoints", "Node3D")
     markers = text.node_names([waypoint.name for waypoint in network.waypoints])
     for waypoint, node in zip(network.waypoints, markers, strict=True):
-        metadata = _metadata(waypoint.name, radius=text.length(waypoint.radius), perch=text.flag(waypoint.perch))
+        metadata = _metadata(
+            waypoint.name, radius=text.length(waypoint.radius), perch=text.flag(waypoint.perch)
+        )
         scene.add_node(folder, node, "Marker3D", {"position": text.vector(waypoint.position), **metadata})
     folder = scene.add_node(root, "Roads", "Node3D")
     for road, node in zip(network.roads, text.node_names([road.name for road in network.roads]), strict=True):

@@ -50,7 +50,9 @@ class GodotMesh:
 def godot_mesh(navmesh: NavMesh, warnings: list[str]) -> Job[GodotMesh]:
     regions = np.where(navmesh.doors >= 0, FIRST_DOOR + navmesh.doors, navmesh.areas)
     polygons = yield from merge_triangles(navmesh, regions, _MOST_CORNERS, _WARP)
-    vertices, crowded = _spread(navmesh.vertices, min(_MOST_STEPS, int(navmesh.agent.height / 8 / _APART_IN_HEIGHT)))
+    vertices, crowded = _spread(
+        navmesh.vertices, min(_MOST_STEPS, int(navmesh.agent.height / 8 / _APART_IN_HEIGHT))
+    )
     if len(crowded):
         x, y, z = vertices[crowded[0]]
         warnings.append(

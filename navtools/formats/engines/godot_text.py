@@ -23,7 +23,9 @@ def quoted(text: str) -> str:
 
 def node_names(names: Sequence[str]) -> list[str]:
     """As Godot's importers rename them: Door.001 becomes Door_001."""
-    return distinct_names(names, lambda name: re.sub('[.:@/"%\0-\x1f\x7f\ud800-\udfff\ufeff]', "_", name) or "_")
+    return distinct_names(
+        names, lambda name: re.sub('[.:@/"%\0-\x1f\x7f\ud800-\udfff\ufeff]', "_", name) or "_"
+    )
 
 
 def flag(value: bool) -> str:

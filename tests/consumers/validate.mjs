@@ -1,0 +1,6 @@
+// node validate.mjs FILE: prints what Khronos's glTF validator has to say.
+import { readFileSync } from 'node:fs';
+import validator from 'gltf-validator';
+
+const report = await validator.validateBytes(new Uint8Array(readFileSync(process.argv[2])));
+console.log(JSON.stringify(report.issues.messages));
