@@ -8,6 +8,7 @@ from ..core.errors import NavError
 from ..core.jobs import drain
 from ..formats.asset import Asset, save_asset
 from ..ground.bake.level import prepare_level
+from ..ground.bake.workers import using_processes
 from ..ground.islands import find_islands
 from .console import Console, Outcome
 from .level import add_level, open_level
@@ -31,6 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output(parser)
     add_bake_options(parser)
     add_axes(parser)
+    parser.add_argument("--jobs", type=_count, metavar="N", help="processes to bake with (one per core)")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"use a whole number from 1 up, not {text!r}")
+    return int(text)
 
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
@@ -40,7 +48,8 @@ def execute(args: argparse.Namespace, console: Console) -> Outcome:
 
     plans = read_plans_with_flags(context, args)
     level = console.run(prepare_level(drain(level_reading(context, level_objects(context)))))
-    results, warnings = console.run(bake_agents(level, plans))
+    with using_processes(args.jobs):
+        results, warnings = console.run(bake_agents(level, plans))
     console.warn(*warnings)
     return write_navmeshes(Asset(navmeshes=tuple(each.navmesh for each in results.values())), args, console)
 

@@ -7,10 +7,10 @@ import numpy as np
 from ...core.errors import NavError
 from ...core.jobs import drain
 from ...geometry.soup import WALKABLE, Soup
+from .ground import sample_ground
 from .lattice import Lattice
 from .level import Level
 from .settings import BakeSettings, Markup
-from .stages import sample_ground
 from .tile import Tile, TileKey
 
 _TILES_EXAMINED = 8

@@ -64,7 +64,9 @@ def find_floors(samples: Samples, lattice: Lattice) -> tuple[Floors, np.ndarray]
         chosen = chosen[firm]
     keys = keys[chosen]
     heights = ((keys & ((1 << HEIGHT_BITS) - 1)) + samples.base) * QUANTUM
-    floors = Floors(lattice, np.append(keys >> HEIGHT_BITS, 0), np.append(heights, 0), _link(keys, lattice))
+    floors = Floors(
+        lattice, np.append(keys >> HEIGHT_BITS, 0), np.append(heights, 0), link_nodes(keys, lattice)
+    )
     return floors, np.append(headroom[chosen] * QUANTUM, 0)
 
 
@@ -82,7 +84,7 @@ def _first_in_cell(cells: np.ndarray, width: int) -> np.ndarray:
     return first
 
 
-def _link(keys: np.ndarray, lattice: Lattice) -> np.ndarray:
+def link_nodes(keys: np.ndarray, lattice: Lattice) -> np.ndarray:
     count = len(keys)
     links = np.full((4, count + 1), count)
     reach = round((lattice.rise + lattice.slack) / QUANTUM)

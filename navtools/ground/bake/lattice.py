@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -56,12 +57,12 @@ class Lattice:
             stride=min(math.ceil(agent.max_step / cell), 8),
         )
 
-    @property
+    @cached_property
     def margin(self) -> int:
         """Cells round a tile that can change what is in it."""
         return max(math.ceil(self.radius), 3) + math.ceil(self.gap) + self.stride + 3
 
-    @property
+    @cached_property
     def width(self) -> int:
         """Lattice points along a side of a tile's window: the tile and its margin."""
         return self.tile_cells + 2 * self.margin + 1
@@ -70,7 +71,7 @@ class Lattice:
     def tile_size(self) -> float:
         return self.cell * self.tile_cells
 
-    @property
+    @cached_property
     def slack(self) -> float:
         """Metres by which heights may miss a limit, or each other, and still meet."""
         return min(0.002, self.height / 500) + 2 * QUANTUM

@@ -98,21 +98,17 @@ class Level:
         """Dropped objects are still among these."""
         return [part.faces for part in self._parts]
 
-    def floor_size(self, least_upness: float) -> float:
-        """m² of faces that are flat enough, known without indexing anything."""
-        return sum(
-            float(
-                part.faces.sizes[part.keep_present(np.flatnonzero(part.faces.upness >= least_upness))].sum()
-            )
-            for part in self._parts
-        )
+    def floor_to_index(self, lattice: Lattice) -> float:
+        """m² of floor that `indexing` has yet to sort into tiles."""
+        waiting = [part.faces for part in self._parts if lattice not in part.indexes]
+        return sum(float(faces.sizes[faces.upness >= lattice.least_upness].sum()) for faces in waiting)
 
-    def is_indexed(self, lattice: Lattice) -> bool:
-        return all(lattice in part.totals for part in self._parts)
+    def faces_in(self, lattice: Lattice, key: TileKey) -> int:
+        return sum(len(part.index(lattice).bins.faces_in(key)) for part in self._parts)
 
     def indexing(self, lattice: Lattice) -> Job[None]:
         """Do now, without blocking, the work that the first question about a lattice would."""
-        if not self.is_indexed(lattice):
+        if any(lattice not in part.totals for part in self._parts):
             yield from in_background(lambda: [part.tile_totals(lattice) for part in self._parts], "Tiling")
 
     def tiles_with_floor(self, lattice: Lattice) -> list[TileKey]:

@@ -86,9 +86,12 @@ class Patch:
         x, y = self.rims.plan
         return cut_edges(x, y, self.rims.z, *self.lines(1)), cut_edges(y, x, self.rims.z, *self.lines(0))
 
-    def floor_ends(self, axis: int, forward: bool) -> Cuts:
-        """Where a floor stops, for someone who walks along an axis."""
-        across = self.rims.plan[1 - axis]
-        stops = (self.rims.kind == FLOOR) & ((across[1] > across[0]) == (forward == (axis == 0)))
-        cuts = self.rim_cuts[axis]
-        return cuts.select(np.flatnonzero(stops[cuts.source]))
+    @cached_property
+    def floor_ends(self) -> list[Cuts]:
+        """Where a floor stops, for someone who walks in each of the four directions."""
+        ends, is_floor = [], self.rims.kind == FLOOR
+        for direction in range(4):
+            across, cuts = self.rims.plan[1 - direction % 2], self.rim_cuts[direction % 2]
+            stops = is_floor & ((across[1] > across[0]) == (direction in (0, 3)))
+            ends.append(cuts.select(np.flatnonzero(stops[cuts.source])))
+        return ends

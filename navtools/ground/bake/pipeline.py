@@ -8,23 +8,27 @@ import numpy as np
 
 from ...core.derived import content_hash
 from ...core.errors import NavError
-from ...core.jobs import Job, Progress, portion
+from ...core.jobs import Job, Progress, drain, portion
 from ...geometry.prism import Prism
 from ...geometry.soup import Soup
 from ..navmesh import NavMesh
 from .diagnose import explain_empty, level_warnings
+from .ground import PackedGround, sample_ground
 from .join import join_tiles
 from .lattice import Lattice, Point
 from .level import Level, prepare_level
+from .patch import Patch
 from .settings import LARGEST_CELL, BakeSettings, Markup
-from .stages import Ground, build_tile, sample_ground
+from .stages import build_tile
 from .tile import Tile, TileKey
+from .workers import in_processes, processes_for
 
 MOST_CELLS = 1_000_000_000
 _MOST_TILES_INDEXED = 2_000_000  # bounds may pick a small part of a world this large
+_MOST_TILES_CACHED = 256
 _METHOD = 1  # part of every tile's hash: raise it when the same input gives another result
 
-GroundCache = dict[tuple[Lattice, TileKey], tuple[int, Ground]]
+GroundCache = dict[tuple[Lattice, TileKey], tuple[int, PackedGround]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +52,6 @@ def bake_level(level: Level, settings: BakeSettings, markup: Markup) -> Job[Bake
     return Bake(tiles, navmesh, level_warnings(level, settings))
 
 
-def tile_size(settings: BakeSettings) -> float:
-    return settings.tile_size
-
-
 def keys_reached(low: Point, high: Point, settings: BakeSettings) -> list[TileKey]:
     """The tiles that something within these bounds can change."""
     first, last = Lattice.of(settings).tiles_reached(low, high)
@@ -61,11 +61,10 @@ def keys_reached(low: Point, high: Point, settings: BakeSettings) -> list[TileKe
 def tile_hashes(level: Level, settings: BakeSettings, markup: Markup) -> Job[dict[TileKey, int]]:
     """Every tile that has some floor, with the `input_hash` that a bake would give it now."""
     lattice = Lattice.of(settings)
-    if not level.is_indexed(lattice):
-        floor_size = level.floor_size(lattice.least_upness)
-        if floor_size > _MOST_TILES_INDEXED * lattice.tile_size**2:
-            raise _too_many_cells(floor_size / lattice.cell**2, settings)
-        yield from level.indexing(lattice)
+    floor_size = level.floor_to_index(lattice)
+    if floor_size > _MOST_TILES_INDEXED * lattice.tile_size**2:
+        raise _too_many_cells(floor_size / lattice.cell**2, settings)
+    yield from level.indexing(lattice)
     keys = level.tiles_with_floor(lattice)
     if markup.bounds:
         keys = [
@@ -90,8 +89,16 @@ def bake_tiles(
     yield from level.indexing(lattice)
     plan = _plan(level, lattice, markup, list(keys))
     tiles = {}
+    if cache is None and (processes := processes_for(len(plan))) > 1:
+        if len(plan) < 50 * processes:  # a heavy tile that came last would leave the other cores idle
+            plan.sort(key=lambda work: -level.faces_in(lattice, work.key))
+        tasks = ((level.patch(lattice, work.key), work) for work in plan)
+        for tile in in_processes(_finish_tile, tasks, processes):
+            tiles[tile.key] = tile
+            yield Progress(len(tiles) / len(plan), "Baking")
+        return dict(sorted(tiles.items()))
     for number, work in enumerate(plan):
-        job = _bake_tile(level, lattice, work, cache)
+        job = _bake_tile(level.patch(lattice, work.key), work, cache)
         tiles[work.key] = yield from portion(job, number / len(plan), (number + 1) / len(plan))
     return tiles
 
@@ -109,10 +116,11 @@ def _plan(level: Level, lattice: Lattice, markup: Markup, keys: list[TileKey]) -
     zones = _overlaps([zone.shape for zone in markup.zones], keys, lattice, reach)
     blocks, bounds = (_overlaps(prisms, keys, lattice, reach) for prisms in (markup.blocks, markup.bounds))
     common = int(content_hash(_METHOD, astuple(lattice), bool(markup.bounds))[:16], 16)
-    plan = []
+    marked = (zones.any(axis=1) | blocks.any(axis=1) | bool(markup.bounds)).tolist()
+    plan, no_markup = [], Markup()
     for number, level_hash in enumerate(level.tile_hashes(lattice, keys).tolist()):
-        near, input_hash = Markup(), level_hash ^ common
-        if markup.bounds or zones[number].any() or blocks[number].any():
+        near, input_hash = no_markup, level_hash ^ common
+        if marked[number]:
             near = Markup(
                 tuple(markup.zones[i] for i in np.flatnonzero(zones[number])),
                 tuple(markup.blocks[i] for i in np.flatnonzero(blocks[number])),
@@ -123,13 +131,28 @@ def _plan(level: Level, lattice: Lattice, markup: Markup, keys: list[TileKey]) -
     return plan
 
 
-def _bake_tile(level: Level, lattice: Lattice, work: _Work, cache: GroundCache | None) -> Job[Tile]:
-    patch = level.patch(lattice, work.key)
+def _bake_tile(patch: Patch | None, work: _Work, cache: GroundCache | None) -> Job[Tile]:
     if patch is None:
         return Tile.empty(work.key, work.input_hash)
     yield Progress(0.0, "Baking")
-    ground = yield from portion(sample_ground(patch), 0, 0.5)
-    return (yield from portion(build_tile(patch, ground, work.markup, work.input_hash), 0.5, 1))
+    ground = None
+    if cache is not None and work.markup.blocks:
+        level_hash, packed = cache.pop((patch.lattice, work.key), (None, None))
+        if packed and level_hash == work.level_hash:
+            ground = packed.unpack()
+        else:
+            ground = yield from portion(sample_ground(patch), 0, 0)
+            packed = PackedGround(ground)
+        cache[patch.lattice, work.key] = (work.level_hash, packed)
+        for unused in list(cache)[:-_MOST_TILES_CACHED]:
+            del cache[unused]
+    return (yield from build_tile(patch, work.markup, work.input_hash, ground))
+
+
+def _finish_tile(patch: Patch | None, work: _Work) -> Tile:
+    tile = drain(_bake_tile(patch, work, None))
+    _ = tile.pieces  # the join needs them, and here there is a core to spare
+    return tile
 
 
 def _overlaps(prisms: Iterable[Prism], keys: list[TileKey], lattice: Lattice, reach: float) -> np.ndarray:

@@ -12,7 +12,8 @@ from .relief import Relief
 from .scan import cut_triangles
 from .sheets import Sheets
 
-_STRIDE = 4  # cells between height checks where the floor does not bend
+PROBE_STRIDE = 4  # cells between height checks where the floor does not bend
+_ROUGH = ((12, 24), (2, 1))  # a triangle's longest side in cells, and the factor on its tolerance
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ def choose_probes(floors: Floors, clearance: Clearance, relief: Relief, sheets: 
     lattice = floors.lattice
     side = lattice.tile_cells + 1
     grid = np.zeros((lattice.width, lattice.width), bool)
-    grid[lattice.margin :: _STRIDE, lattice.margin :: _STRIDE] = True
+    grid[lattice.margin :: PROBE_STRIDE, lattice.margin :: PROBE_STRIDE] = True
     nodes = np.flatnonzero((grid.ravel()[floors.cell] | relief.bends) & (sheets.span_of_node >= 0))
     at, span = floors.positions(nodes) - lattice.margin * (1 + 1j), sheets.span_of_node[nodes]
     row, column = at.imag.astype(np.intp), at.real.astype(np.intp)
@@ -96,9 +97,21 @@ def worst_probes(
     )
     gradient = (cuts.end_z - cuts.start_z) / np.maximum(cuts.end - cuts.start, 1e-9)
     heights = cuts.start_z[cut] + gradient[cut] * (probes.at.real[probe] - cuts.start[cut])
-    error = np.abs(heights - probes.z[probe]) / probes.tolerance[probe]
-    missed = np.flatnonzero((error > 1) & unused[probe])
-    missed = missed[np.argsort(error[missed], kind="stable")]
+    error = np.abs(heights - probes.z[probe])
+    missed = np.flatnonzero((error > probes.tolerance[probe]) & unused[probe])
+    probe, triangle = probe[missed], cuts.source[cut[missed]]
+
+    # Rough ground would drown in triangles, so those that are small already get more tolerance.
+    a, b, c = at[corners]
+    size = np.maximum(np.maximum(np.abs(a - b), np.abs(b - c)), np.abs(c - a))[triangle]
+    tolerance = np.maximum(
+        probes.tolerance[probe], probes.tolerance.min(initial=np.inf) * np.interp(size, *_ROUGH)
+    )
+    error = error[missed] / tolerance
+    # Along a crease the errors tie. Taking the middle halves it, where taking an end would creep along it.
+    score = error * (1 - 0.2 * np.abs(probes.at[probe] - ((a + b + c) / 3)[triangle]) / size)
+    missed = np.flatnonzero(error > 1)
+    missed = missed[np.argsort(score[missed], kind="stable")]
     worst = np.full(len(triangles), -1)
-    worst[cuts.source[cut[missed]]] = probe[missed]
+    worst[triangle[missed]] = probe[missed]
     return np.unique(worst[worst >= 0])

@@ -1,14 +1,30 @@
 """The heights that the navmesh should follow: the floors', with steps smoothed into ramps."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from .floors import Floors
-from .lattice import QUANTUM
+from .lattice import QUANTUM, Lattice
 
-_TOLERANCE = 0.035  # metres that the navmesh may lie above or below a node
-_STAIR_TOLERANCE = 0.06
+
+@dataclass(frozen=True)
+class Limits:
+    """Metres. They shrink with agents under 1 m, for miniature levels, and miss whole quanta on purpose."""
+
+    tolerance: float  # how far the navmesh may lie above or below a node
+    stair_tolerance: float
+    bend: float  # the change of rise from one link to the next that gets a node its own height check
+    riser: float
+
+    @classmethod
+    def of(cls, lattice: Lattice) -> Self:
+        return cls(*(min(1.0, lattice.height) * limit for limit in (0.035, 0.08, 0.01005, 0.04005)))
+
+    def is_riser(self, curve: np.ndarray, next_curve: np.ndarray) -> np.ndarray:
+        """A riser bends the floor one way and, a link later, back again."""
+        return (curve * next_curve < 0) & (np.minimum(np.abs(curve), np.abs(next_curve)) > self.riser)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,29 +35,26 @@ class Relief:
 
 
 def find_relief(floors: Floors) -> Relief:
-    scale = min(1.0, floors.lattice.height / 1.0)  # miniature levels need finer heights
+    limits = Limits.of(floors.lattice)
     z, links = floors.z, floors.links
     bends = np.zeros(len(z), bool)
     on_stairs = np.zeros(len(z), bool)
     for ahead in (0, 1):
         curve = z[links[ahead]] + z[links[ahead + 2]] - 2 * z
-        bent = np.flatnonzero(np.abs(curve) > 0.01005 * scale)
+        bent = np.flatnonzero(np.abs(curve) > limits.bend)
         bent = bent[(links[ahead][bent] != floors.none) & (links[ahead + 2][bent] != floors.none)]
         bends[bent] = True
-        # A riser bends the floor one way and, a link later, back again.
         after = links[ahead][bent]
-        here, there = curve[bent], curve[after]
-        riser = (here * there < 0) & (np.minimum(np.abs(here), np.abs(there)) > 0.04005 * scale)
-        riser &= links[ahead][after] != floors.none
+        riser = limits.is_riser(curve[bent], curve[after]) & (links[ahead][after] != floors.none)
         on_stairs[bent[riser]] = on_stairs[after[riser]] = True
 
-    tolerance = np.full(len(z), _TOLERANCE * scale)
+    tolerance = np.full(len(z), limits.tolerance)
     if on_stairs.any():
         on_stairs[links[:, np.flatnonzero(on_stairs)]] = True
         on_stairs[-1] = False
         nodes = np.flatnonzero(on_stairs)
         z = _smoothed(floors, nodes)
-        tolerance[nodes] = _STAIR_TOLERANCE * scale
+        tolerance[nodes] = limits.stair_tolerance
         bends[nodes] = bends[links[:, nodes]] = True
     return Relief(z, tolerance, bends)
 

@@ -8,6 +8,7 @@ from ...core.errors import NavError
 from ...geometry.arrays import expand_ranges, run_starts
 from .lattice import QUANTUM
 from .patch import FLOOR, LID, SLOPE, Patch
+from .scan import Cuts
 
 # A sample is one int64, so that a single sort orders them by cell and height:
 # cell (19 bits) | height (28) | fraction of a quantum (12) | footing (2) | winding + 1 (2)
@@ -83,29 +84,30 @@ def _bridge_gaps(patch: Patch, axis: int, base: int) -> np.ndarray:
     """Samples over narrow gaps between floors, so that gratings and cracks carry an agent."""
     lattice = patch.lattice
     first, last = patch.lines(axis)
-    near, far = patch.floor_ends(axis, True), patch.floor_ends(axis, False)
+    near, far = patch.floor_ends[axis], patch.floor_ends[axis + 2]
     reach = lattice.gap + 1
-    near = near.select(np.flatnonzero(np.ceil(near.start) < near.start + lattice.gap))
-    near = near.select(np.flatnonzero((near.start > first - reach) & (near.start < last)))
-    far = far.select(np.flatnonzero((far.start > first - reach - 1) & (far.start < last + reach)))
 
-    def in_a_row(line: np.ndarray, along: np.ndarray) -> np.ndarray:
-        return (line - patch.lines(1 - axis)[0]) * (lattice.width + 4 * reach) + (along - first)
+    def in_a_row(ends: Cuts) -> tuple[np.ndarray, np.ndarray]:
+        """The ends near the window, in order along one line made of all its lines, and their places."""
+        seen = np.flatnonzero((ends.start > first - reach) & (ends.start < last + reach))
+        places = (ends.line[seen] - patch.lines(1 - axis)[0]) * (lattice.width + 4 * reach)
+        places += ends.start[seen] - first
+        order = np.argsort(places, kind="stable")
+        return seen[order], places[order]
 
-    places = in_a_row(far.line, far.start)
-    order = np.argsort(places, kind="stable")
-    places, wanted = places[order], in_a_row(near.line, near.start)
+    (banks, wanted), (others, places) = in_a_row(near), in_a_row(far)
     lowest = np.searchsorted(places, wanted - 1e-6)
     bank, other = expand_ranges(lowest, np.searchsorted(places, wanted + lattice.gap) - lowest)
-    other = order[other]
-    level = np.abs(far.start_z[other] - near.start_z[bank]) <= lattice.rise + lattice.slack
-    bank, other = bank[level], other[level]
-    nearest = run_starts(bank)
-    near, far = near.select(bank[nearest]), far.select(other[nearest])
+    bank, other = banks[bank], others[other]
+    level = np.flatnonzero(np.abs(far.start_z[other] - near.start_z[bank]) <= lattice.rise + lattice.slack)
+    nearest = level[run_starts(bank[level])]
+    bank, other = bank[nearest], other[nearest]
 
-    begin = np.maximum(np.ceil(near.start), first).astype(np.intp)
-    counts = np.maximum(np.minimum(np.ceil(far.start), last + 1).astype(np.intp) - begin, 0)
+    begin = np.maximum(np.ceil(near.start[bank]), first).astype(np.intp)
+    counts = np.maximum(np.minimum(np.ceil(far.start[other]), last + 1).astype(np.intp) - begin, 0)
+    if not counts.any():
+        return np.empty(0, np.int64)
     bridge, along = expand_ranges(begin, counts)
-    near, far = near.select(bridge), far.select(bridge)
+    near, far = near.select(bank[bridge]), far.select(other[bridge])
     z = near.start_z + (far.start_z - near.start_z) * (along - near.start) / (far.start - near.start)
     return _pack(patch.cells(axis, along, near.line), z, base) + (FIRM + 1)

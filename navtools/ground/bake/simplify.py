@@ -47,7 +47,7 @@ def simplify(
     toward = with_nodes((min(_TOWARD_WALL / lattice.cell, 0.2) + outline.leeway) * scale, 1)
     away = np.minimum(min(_FROM_WALL / lattice.cell, 0.2), 0.2 * outline.width)
     away = with_nodes(np.maximum(away * scale, 0.002), 1)
-    keep = _douglas_peucker(*(values[points] for values in (at, z, toward, away, z_tolerance)), lengths)
+    keep = douglas_peucker(*(values[points] for values in (at, z, toward, away, z_tolerance)), lengths)
 
     # A seam may end on the tile's border, where the next tile knows nothing of it. That vertex is only
     # lent to the triangulation, and the seam's first node stands in for it afterwards.
@@ -113,7 +113,7 @@ def _seam_lines(
     return nodes, points[np.argsort(span, kind="stable")], np.bincount(span)[seams]
 
 
-def _douglas_peucker(
+def douglas_peucker(
     at: np.ndarray,
     z: np.ndarray,
     toward: np.ndarray,

@@ -1,22 +1,20 @@
 """The bake of one tile, stage by stage."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from ...core.jobs import Job, Progress
+from ...core.jobs import Job, Progress, portion
 from ..navmesh import find_neighbors
 from .covers import find_enclosed
 from .cutting import Lines
 from .erode import erode
-from .floors import Floors, find_floors
+from .ground import Ground, sample_ground
 from .lattice import QUANTUM
-from .obstacles import Obstacles, block_prisms, find_obstacles, join_obstacles
+from .obstacles import block_prisms, join_obstacles
+from .open_ground import open_ground
 from .outline import in_tile, trace_outline
 from .patch import Patch
 from .probes import choose_probes, place_landmarks
 from .relief import find_relief
-from .samples import take_samples
 from .settings import Markup
 from .sheets import find_sheets
 from .simplify import simplify
@@ -24,33 +22,19 @@ from .surface import Surface
 from .tidy import tidy
 from .tile import Tile
 from .triangulate import TangledSheetsError, triangulate
-from .walls import find_dead_ends
 from .zones import border_lines, cut_and_label, split_labels
 
 _LABEL = "Baking"
 
 
-@dataclass(frozen=True, eq=False)
-class Ground:
-    """All that a tile takes from the level's triangles. Markup comes after."""
-
-    floors: Floors
-    obstacles: Obstacles
-
-
-def sample_ground(patch: Patch) -> Job[Ground]:
-    samples = take_samples(patch)
-    floors, headroom = find_floors(samples, patch.lattice)
-    yield Progress(0.4, _LABEL)
-    dead_ends = find_dead_ends(patch, samples, floors, headroom)
-    yield Progress(0.8, _LABEL)
-    return Ground(floors, find_obstacles(patch, floors, dead_ends))
-
-
-def build_tile(patch: Patch, ground: Ground, markup: Markup, input_hash: int) -> Job[Tile]:
+def build_tile(patch: Patch, markup: Markup, input_hash: int, ground: Ground | None = None) -> Job[Tile]:
+    """`ground` saves sampling the patch again."""
     lattice = patch.lattice
     borders = border_lines(patch, markup)
-    surface = yield from _free_surface(patch, ground, markup, borders)
+    surface = None if markup.blocks else open_ground(patch, borders)
+    if surface is None:
+        ground = ground or (yield from portion(sample_ground(patch), 0, 0.5))
+        surface = yield from portion(_free_surface(patch, ground, markup, borders), 0.5, 0.9)
     if surface is None or not len(surface.triangles):
         return Tile.empty(patch.key, input_hash)
     yield Progress(0.9, _LABEL)
@@ -77,7 +61,7 @@ def _free_surface(patch: Patch, ground: Ground, markup: Markup, borders: Lines) 
     own = in_tile(floors)
     relief = find_relief(floors)
     outline = trace_outline(floors, clearance, relief, own)
-    if not np.isin(outline.direction, (0, 2)).any():
+    if not (outline.direction == 0).any():
         return None
     sheets = find_sheets(floors, clearance.free & own, outline)
     probes = choose_probes(floors, clearance, relief, sheets)

@@ -4,7 +4,7 @@ from itertools import chain
 
 import numpy as np
 
-from ...geometry.arrays import connected_components, hash_rows, run_starts
+from ...geometry.arrays import hash_rows, run_starts
 from ...geometry.native import mathutils
 from .probes import Landmarks, Probes, worst_probes
 from .simplify import Polygons
@@ -16,142 +16,152 @@ _MOST_ROUNDS = 40
 class TangledSheetsError(Exception):
     """Simplifying has made the edges of these sheets cross."""
 
-    def __init__(self, sheets: np.ndarray) -> None:
+    def __init__(self, sheets: list[int]) -> None:
         super().__init__(f"The edges of sheets {sheets} cross")
         self.sheets = sheets
+
+
+class _Sheet:
+    """A constrained Delaunay triangulation that fills the hull of its vertices, holes and all."""
+
+    def __init__(self, number: int, at: np.ndarray, vertices: np.ndarray, edges: np.ndarray) -> None:
+        """`edges` is (E, 2) places among the vertices."""
+        self.number, self.vertices = number, vertices
+        self._plan = at.view(np.float64).reshape(-1, 2)
+        self._points, self._edges = self._plan[vertices].tolist(), edges.tolist()
+        self.triangles = np.empty((0, 3), np.intp)
+
+    def add(self, vertices: np.ndarray) -> None:
+        self.vertices = np.concatenate([self.vertices, vertices])
+        self._points += self._plan[vertices].tolist()
+
+    def triangulate(self) -> np.ndarray:
+        delaunay_2d_cdt = mathutils("geometry").delaunay_2d_cdt
+        points, _, faces, *_ = delaunay_2d_cdt(self._points, self._edges, [], 0, 1e-5, False)
+        if len(points) != len(self._points):
+            raise TangledSheetsError([self.number])
+        corners = np.fromiter(chain.from_iterable(faces), np.intp, 3 * len(faces))
+        self.triangles = self.vertices[corners].reshape(-1, 3)
+        return self.triangles
 
 
 def triangulate(polygons: Polygons, probes: Probes, landmarks: Landmarks) -> Surface:
     at = np.concatenate([polygons.at, probes.at, landmarks.at])
     z = np.concatenate([polygons.z, probes.z, landmarks.z])
-    outlines = _outlines(polygons)
-    _add_vertices(outlines, landmarks.sheet, np.arange(len(at) - len(landmarks.at), len(at)))
+    edges, sheet_of_edge = _edges_with_area(polygons)
+    if not len(sheet_of_edge):
+        return surface_of(at, z, np.empty((0, 3), np.intp))
+    sheets = _sheets(at, edges, sheet_of_edge)
+    _add_vertices(sheets, landmarks.sheet, np.arange(len(at) - len(landmarks.at), len(at)))
+    for sheet in sheets.values():
+        sheet.triangulate()
+
     sheet_of_probe = probes.keys // probes.side**2
-    bumpy = _bumpy_sheets(polygons, probes, sheet_of_probe)
-    unused = ~np.isin(probes.at, np.rint(landmarks.at))
-    done: dict[int, np.ndarray] = {}
-    checked = np.empty(0, np.uint64)
-    waiting = list(outlines)
+    unused = np.ones(len(probes.at), bool)
+    if len(landmarks.at):
+        unused = ~np.isin(probes.at, np.rint(landmarks.at))
+    waiting = [sheets[n] for n in _bumpy_sheets(polygons, probes, sheet_of_probe) if n in sheets]
+    checked = np.zeros(1, np.uint64)
     for _ in range(_MOST_ROUNDS):
         if not waiting:
             break
-        triangles, sheet = _delaunay(at, {number: outlines[number] for number in waiting})
-        done.update(zip(waiting, np.split(triangles, np.searchsorted(sheet, waiting[1:])), strict=True))
-
-        names = hash_rows(*np.sort(triangles, axis=1).T)
-        new = bumpy[sheet] & ~np.isin(names, checked)
-        checked = names
-        worst = worst_probes(at, z, triangles[new], sheet[new], probes, unused)
+        triangles, numbers = _gathered(waiting)
+        names = hash_rows(triangles.min(axis=1) << 32 | triangles.max(axis=1), triangles.sum(axis=1))
+        new = checked[np.searchsorted(checked, names) % len(checked)] != names
+        checked = np.sort(names)
+        worst = worst_probes(at, z, triangles[new], numbers[new], probes, unused)
         unused[worst] = False
-        waiting = _add_vertices(outlines, sheet_of_probe[worst], worst + len(polygons.at))
-    triangles = np.concatenate([np.empty((0, 3), np.intp), *done.values()])
+        waiting = _add_vertices(sheets, sheet_of_probe[worst], worst + len(polygons.at))
+        for sheet in waiting:
+            sheet.triangulate()
+
+    triangles = _inside(at, *_gathered(list(sheets.values())), edges, sheet_of_edge)
     for vertex in polygons.lent:
         triangles = _without_vertex(at, triangles, vertex)
     return surface_of(at, z, triangles)
+
+
+def _edges_with_area(polygons: Polygons) -> tuple[np.ndarray, np.ndarray]:
+    """(2, E) edges in order of sheet, and their sheets, without the loops that simplified to a line."""
+    order = np.argsort(polygons.sheet, kind="stable")
+    sheet, (starts, ends) = polygons.sheet[order], polygons.edges[:, order]
+    real = ~np.isin(sheet << 44 | starts << 22 | ends, sheet << 44 | ends << 22 | starts)
+    return np.stack([starts[real], ends[real]]), sheet[real]
+
+
+def _sheets(at: np.ndarray, edges: np.ndarray, sheet: np.ndarray) -> dict[int, _Sheet]:
+    keys, places = np.unique((sheet << 32 | edges).T, return_inverse=True)
+    vertices, places = keys & 0xFFFFFFFF, places.reshape(-1, 2)
+    edge_starts, vertex_starts = ([*run_starts(n).tolist(), len(n)] for n in (sheet, keys >> 32))
+    return {
+        number: _Sheet(
+            number,
+            at,
+            vertices[vertex_starts[i] : vertex_starts[i + 1]],
+            places[edge_starts[i] : edge_starts[i + 1]] - vertex_starts[i],
+        )
+        for i, number in enumerate(sheet[edge_starts[:-1]].tolist())
+    }
+
+
+def _add_vertices(sheets: dict[int, _Sheet], numbers: np.ndarray, vertices: np.ndarray) -> list[_Sheet]:
+    """`numbers` is sorted. Gives the sheets that changed."""
+    starts = run_starts(numbers).tolist()
+    changed = []
+    for number, start, stop in zip(numbers[starts].tolist(), starts, [*starts[1:], None], strict=False):
+        sheets[number].add(vertices[start:stop])
+        changed.append(sheets[number])
+    return changed
+
+
+def _gathered(sheets: list[_Sheet]) -> tuple[np.ndarray, np.ndarray]:
+    numbers = np.repeat([sheet.number for sheet in sheets], [len(sheet.triangles) for sheet in sheets])
+    return np.concatenate([sheet.triangles for sheet in sheets]), numbers
+
+
+def _bumpy_sheets(polygons: Polygons, probes: Probes, sheet_of_probe: np.ndarray) -> list[int]:
+    """The sheets that have probes and are anything but level."""
+    sheet = np.concatenate([polygons.sheet, sheet_of_probe])
+    z = np.concatenate([polygons.z[polygons.edges[0]], probes.z])
+    level = np.zeros(sheet.max() + 1)
+    level[sheet] = z
+    bumpy = np.bincount(sheet, np.abs(z - level[sheet]) > 1e-3) > 0
+    return np.flatnonzero(bumpy & (np.bincount(sheet_of_probe, minlength=len(level)) > 0)).tolist()
+
+
+def _inside(
+    at: np.ndarray, triangles: np.ndarray, sheet: np.ndarray, edges: np.ndarray, sheet_of_edge: np.ndarray
+) -> np.ndarray:
+    """The triangles on the left of their sheet's edges, as seen from their first corner."""
+    corners = at[triangles.T]
+    inward = corners[1] + corners[2] - 2 * corners[0]
+    wanted, sides = sheet << 32 | triangles[:, 0], []
+    for own, other in (edges, edges[::-1]):
+        keys = sheet_of_edge << 32 | own
+        order = np.argsort(keys)
+        edge = order[np.searchsorted(keys[order], wanted) % len(keys)]
+        sides.append(at[other[edge]] - corners[0])
+    ahead, behind = sides
+    left_of_next, left_of_last = (inward * ahead.conj()).imag > 0, (behind * inward.conj()).imag > 0
+    convex = (behind * ahead.conj()).imag > 0
+    inside = np.where(convex, left_of_next & left_of_last, left_of_next | left_of_last)
+    inside |= keys[edge] != wanted  # the corner is not on the outline
+
+    # Coordinates are whole subcells, so the areas agree exactly unless something is wrong.
+    sizes = ((corners[1] - corners[0]).conj() * (corners[2] - corners[0])).imag
+    enclosed = np.bincount(sheet_of_edge, (at[edges[0]].conj() * at[edges[1]]).imag)
+    wrong = np.flatnonzero(np.abs(np.bincount(sheet, sizes * inside, len(enclosed)) - enclosed) > 1e-7)
+    if len(wrong):
+        raise TangledSheetsError(wrong.tolist())
+    return triangles[inside]
 
 
 def _without_vertex(at: np.ndarray, triangles: np.ndarray, vertex: int) -> np.ndarray:
     """Triangulate afresh the fan round a vertex that lies on a straight stretch of the outline."""
     faces, corner = np.nonzero(triangles == vertex)
     starts, ends = (triangles[faces, (corner + turn) % 3] for turn in (1, 2))
-    closing = np.setdiff1d(ends, starts), np.setdiff1d(starts, ends)
-    vertices, edges = np.unique(np.hstack([(starts, ends), closing]), return_inverse=True)
-    fan, _ = _delaunay(at, {0: (vertices, edges.reshape(2, -1).T)})
+    edges = np.hstack([(starts, ends), (np.setdiff1d(ends, starts), np.setdiff1d(starts, ends))])
+    numbers = np.zeros(edges.shape[1], np.intp)
+    fan = _sheets(at, edges, numbers)[0].triangulate()
+    fan = _inside(at, fan, np.zeros(len(fan), np.intp), edges, numbers)
     return np.concatenate([np.delete(triangles, faces, axis=0), fan])
-
-
-def _add_vertices(
-    outlines: dict[int, tuple[np.ndarray, np.ndarray]], sheet: np.ndarray, added: np.ndarray
-) -> list[int]:
-    """`sheet` is sorted. Gives the sheets that changed."""
-    starts = run_starts(sheet)
-    for number, vertices in zip(sheet[starts].tolist(), np.split(added, starts[1:]), strict=False):
-        outlines[number] = np.concatenate([outlines[number][0], vertices]), outlines[number][1]
-    return sheet[starts].tolist()
-
-
-def _outlines(polygons: Polygons) -> dict[int, tuple[np.ndarray, np.ndarray]]:
-    """Per sheet: its vertices, and its edges as (E, 2) places among those."""
-    count = len(polygons.at)
-    order = np.argsort(polygons.sheet, kind="stable")
-    sheet, edges = polygons.sheet[order], polygons.edges[:, order].T
-    # A loop that simplifies to a line has no area. Its edges would only confuse the others.
-    forward, backward = (hash_rows(sheet, *ends) for ends in (edges.T, edges.T[::-1]))
-    real = ~np.isin(forward, backward)
-    sheet, edges = sheet[real], edges[real]
-    keys, places = np.unique(sheet[:, None] * count + edges, return_inverse=True)
-    numbers, edge_starts = np.unique(sheet, return_index=True)
-    vertex_starts = np.searchsorted(keys, numbers * count)
-    places = places.reshape(-1, 2) - vertex_starts[np.searchsorted(numbers, sheet), None]
-    parts = zip(
-        np.split(keys % max(count, 1), vertex_starts[1:]), np.split(places, edge_starts[1:]), strict=True
-    )
-    return dict(zip(numbers.tolist(), parts, strict=False))
-
-
-def _bumpy_sheets(polygons: Polygons, probes: Probes, sheet_of_probe: np.ndarray) -> np.ndarray:
-    """Per sheet: whether it is anything but level."""
-    level = np.zeros(max(polygons.sheet.max(initial=0), sheet_of_probe.max(initial=0)) + 1)
-    level[polygons.sheet] = polygons.z[polygons.edges[0]]
-    bumpy = np.zeros(len(level), bool)
-    bumpy[polygons.sheet[np.abs(polygons.z[polygons.edges[0]] - level[polygons.sheet]) > 1e-3]] = True
-    bumpy[sheet_of_probe[np.abs(probes.z - level[sheet_of_probe]) > 1e-3]] = True
-    return bumpy
-
-
-def _delaunay(
-    at: np.ndarray, outlines: dict[int, tuple[np.ndarray, np.ndarray]]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The triangles inside each outline, and their sheets."""
-    delaunay_2d_cdt = mathutils("geometry").delaunay_2d_cdt
-    plan = at.view(np.float64).reshape(-1, 2)
-    faces, face_counts, tangled = [], [], []
-    for number, (vertices, edges) in outlines.items():
-        points, _, found, *_ = delaunay_2d_cdt(plan[vertices].tolist(), edges.tolist(), [], 0, 1e-5, False)
-        if len(points) != len(vertices):
-            tangled.append(number)
-        faces += found
-        face_counts.append(len(found))
-    if tangled:
-        raise TangledSheetsError(np.array(tangled))
-
-    # Sheets share the vertices of their seams, so each gets its own numbers for now.
-    numbers = np.array(list(outlines))
-    vertex_counts = [len(vertices) for vertices, _ in outlines.values()]
-    offsets = np.cumsum(vertex_counts) - vertex_counts
-    triangles = np.fromiter(chain.from_iterable(faces), np.intp, 3 * len(faces)).reshape(-1, 3)
-    triangles += np.repeat(offsets, face_counts)[:, None]
-    sheet = np.repeat(numbers, face_counts)
-    edges = np.concatenate(
-        [edges + offset for (_, edges), offset in zip(outlines.values(), offsets, strict=True)]
-    )
-    inside, wrong = _inside(triangles, edges)
-    if len(wrong):
-        raise TangledSheetsError(np.unique(np.repeat(numbers, vertex_counts)[wrong]))
-    return np.concatenate([vertices for vertices, _ in outlines.values()])[triangles[inside]], sheet[inside]
-
-
-def _inside(triangles: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Flood the triangles from the left of the edges. Also gives vertices of edges at which that fails."""
-    if not len(triangles):
-        return np.zeros(0, bool), edges[:, 0]
-    starts, ends = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
-    keys = starts << 32 | ends
-    order = np.argsort(keys)
-    keys = keys[order]
-
-    def half_edge(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        wanted = start << 32 | end
-        place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-        return np.where(keys[place] == wanted, order[place], -1)
-
-    twin, left = half_edge(ends, starts), half_edge(*edges.T)
-    if (left < 0).any():
-        return np.zeros(0, bool), edges[left < 0, 0]
-    right = twin[left]
-    twin[left] = twin[right[right >= 0]] = -1
-    joined = np.flatnonzero(twin > np.arange(len(twin)))
-    region = connected_components(len(triangles), joined // 3, twin[joined] // 3)
-    inside = np.zeros(len(triangles), bool)
-    inside[region[left // 3]] = True
-    return inside[region], edges[(right >= 0) & inside[region[right // 3]], 0]

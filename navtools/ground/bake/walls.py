@@ -118,7 +118,7 @@ def _ledges(
     ends = np.full(len(node) + 1, -1.0)
     for ahead in range(4):
         axis, forward = ahead & 1, ahead < 2
-        cuts = patch.floor_ends(axis, forward)
+        cuts = patch.floor_ends[ahead]
         first, last = patch.lines(axis)
         cuts = cuts.select(np.flatnonzero((cuts.start > first) & (cuts.start < last)))
         along = np.ceil(cuts.start).astype(np.intp) - forward

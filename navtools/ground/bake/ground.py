@@ -1,0 +1,52 @@
+"""All that a tile takes from the level's triangles, and the small form in which that is cached."""
+
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.jobs import Job, Progress
+from .floors import Floors, find_floors, link_nodes
+from .lattice import QUANTUM, Lattice
+from .obstacles import Obstacles, find_obstacles
+from .patch import Patch
+from .samples import HEIGHT_BITS, take_samples
+from .walls import find_dead_ends
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    floors: Floors
+    obstacles: Obstacles
+
+
+def sample_ground(patch: Patch) -> Job[Ground]:
+    samples = take_samples(patch)
+    floors, headroom = find_floors(samples, patch.lattice)
+    yield Progress(0.4, "Baking")
+    dead_ends = find_dead_ends(patch, samples, floors, headroom)
+    yield Progress(0.8, "Baking")
+    return Ground(floors, find_obstacles(patch, floors, dead_ends))
+
+
+class PackedGround:
+    """Neighbouring nodes differ little, so their differences compress well. Links are found again."""
+
+    def __init__(self, ground: Ground) -> None:
+        floors = ground.floors
+        self._lattice: Lattice = floors.lattice
+        self._obstacles = ground.obstacles
+        heights = np.rint(floors.z[:-1] / QUANTUM).astype(np.int64)
+        self._base = int(heights.min(initial=1 << 40)) - round(2 * floors.lattice.height / QUANTUM)
+        steps = np.diff([floors.cell[:-1], heights - self._base], prepend=0).astype(np.int32)
+        self._nodes = zlib.compress(steps.tobytes(), 1)
+        self._missing = np.flatnonzero(floors.links == floors.none).astype(np.int32)
+
+    def unpack(self) -> Ground:
+        cells, heights = (
+            np.frombuffer(zlib.decompress(self._nodes), np.int32).reshape(2, -1).cumsum(1, np.int64)
+        )
+        links = link_nodes(cells << HEIGHT_BITS | heights, self._lattice)
+        links.ravel()[self._missing] = len(cells)
+        z = (heights + self._base) * QUANTUM
+        return Ground(Floors(self._lattice, np.append(cells, 0), np.append(z, 0), links), self._obstacles)
