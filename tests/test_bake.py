@@ -56,6 +56,26 @@ def test_the_outline_is_within_2_cm_of_the_radius_at_any_rotation(radius, half):
         assert np.abs(clearance - radius).max() <= 0.02
 
 
+@pytest.mark.parametrize("overlap", [0.0, 0.4])
+def test_the_outline_keeps_the_radius_from_the_corners_of_a_hole(overlap):
+    sides = slab(-5, -1, -1 - overlap, 1 + overlap), slab(1, 5, -1 - overlap, 1 + overlap)
+    soup = level(slab(-5, 5, -4, -1), slab(-5, 5, 1, 4), *sides)
+    for degrees, shift in poses(8):
+        points = posed(outline_points(baked(moved(soup, degrees, shift))) - shift, -degrees)
+        clearance = np.minimum(box_distance(points, (1, 1)), box_distance(points, (5, 4)))
+        assert np.abs(clearance - 0.3).max() <= 0.02
+
+
+def test_a_grating_of_crossed_bars_has_no_holes():
+    places = np.arange(-2, 2, 0.1)
+    soup = level(
+        *(slab(at, at + 0.02, -2, 2) for at in places), *(slab(-2, 2, at, at + 0.02) for at in places)
+    )
+    for degrees, shift in poses(4):
+        points = posed(outline_points(baked(moved(soup, degrees, shift))) - shift, -degrees)
+        assert np.abs(points[:, :2]).max(axis=1).min() > 1.45
+
+
 @pytest.mark.parametrize(("width", "opens"), [(0.58, False), (0.62, True), (0.66, True), (0.8, True)])
 @pytest.mark.parametrize("depth", [0.001, 0.2, 5.0])
 def test_a_passage_opens_if_the_agent_fits(width, depth, opens):

@@ -40,7 +40,9 @@ def find_obstacles(patch: Patch, floors: Floors, dead: DeadEnds) -> Obstacles:
     joins = Obstacles(node[which], start[which], points[sides[sides >= 0]], np.ones(len(which), bool))
     alone = (sides < 0).all(axis=0) | (start != end)
     posts = Obstacles(node[alone], start[alone], end[alone], np.ones(alone.sum(), bool))
-    return join_obstacles(_chords(floors, dead, points), joins, posts)
+    following = _following(floors, dead)
+    tips = _hole_tips(patch, floors, dead, points, following)
+    return join_obstacles(_chords(dead, points, following), joins, posts, tips)
 
 
 def block_prisms(floors: Floors, key: TileKey, prisms: tuple[Prism, ...]) -> tuple[Obstacles, np.ndarray]:
@@ -69,9 +71,9 @@ def in_window(points: np.ndarray, lattice: Lattice, key: TileKey) -> np.ndarray:
     return x + 1j * y
 
 
-def _chords(floors: Floors, dead: DeadEnds, points: np.ndarray) -> Obstacles:
-    """Join each wall point to the next one round its floor."""
-    own = np.arange(len(points))
+def _following(floors: Floors, dead: DeadEnds) -> np.ndarray:
+    """The next dead end round the floor; itself where the floor leaves the window."""
+    own = np.arange(len(dead.node))
     following = own.copy()
     waiting, node, direction = own, dead.node, (dead.direction + 1) & 3
     for _ in range(4):  # round the cell to the left of the missing link
@@ -79,6 +81,12 @@ def _chords(floors: Floors, dead: DeadEnds, points: np.ndarray) -> Obstacles:
         following[waiting[found >= 0]] = found[found >= 0]
         waiting, node, direction = (values[found < 0] for values in (waiting, node, direction))
         node, direction = floors.links[direction, node], (direction + 3) & 3
+    return following
+
+
+def _chords(dead: DeadEnds, points: np.ndarray, following: np.ndarray) -> Obstacles:
+    """Join each wall point to the next."""
+    own = np.arange(len(points))
     previous = own.copy()
     previous[following] = own
 
@@ -146,7 +154,32 @@ def _ledge_corners(patch: Patch, floors: Floors, dead: DeadEnds) -> tuple[np.nda
     )
     z, rise = rims.z[0, chosen], lattice.rise + lattice.slack
     vertex, node, quadrant = _nodes_round(floors, points, z - rise, z + rise)
-    by_ledge = np.append(dead.is_ledge, False)[dead.index[[quadrant, (quadrant + 1) & 3], node]].any(axis=0)
+    by_ledge = np.append(dead.rim >= 0, False)[dead.index[[quadrant, (quadrant + 1) & 3], node]].any(axis=0)
     on_ledge = (np.bincount(vertex[by_ledge], minlength=len(points)) > 0)[vertex]
     corners = points[vertex[on_ledge]]
     return node[on_ledge], quadrant[on_ledge], corners, corners
+
+
+def _hole_tips(
+    patch: Patch, floors: Floors, dead: DeadEnds, points: np.ndarray, following: np.ndarray
+) -> Obstacles:
+    """Where two ledges meet. That may be no vertex of the level, and bridged as if it were a narrow gap."""
+    lattice = patch.lattice
+    first = np.flatnonzero(dead.rim >= 0)
+    second = following[first]
+    for _ in range(4):  # over the sides of a bridge
+        second = np.where(dead.rim[second] < 0, following[second], second)
+    changes = (dead.rim[second] >= 0) & (dead.rim[second] != dead.rim[first])
+    first, second = first[changes], second[changes]
+    x, y = patch.rims.plan
+    arriving, leaving = (np.diff(x[:, rim] + 1j * y[:, rim], axis=0)[0] for rim in dead.rim[[first, second]])
+    arriving, leaving = arriving / np.abs(arriving), leaving / np.abs(leaving)
+    turn = np.minimum((leaving * arriving.conj()).imag, -1e-9)
+    between = points[second] - points[first]
+    before, after = (leaving * between.conj()).imag / turn, (between * arriving.conj()).imag / turn
+    meet = (turn < -0.2) & (np.minimum(before, after) > 0) & (np.maximum(before, after) < lattice.gap + 2)
+    first, second, tips = first[meet], second[meet], (points[first] + arriving * before)[meet]
+    z, reach = floors.z[dead.node[first]], min(2 * lattice.rise, lattice.height / 2) + lattice.slack
+    tip, node, _ = _nodes_round(floors, tips, z - reach, z + reach)
+    ends = points[np.concatenate([first[tip], second[tip]])]
+    return Obstacles(np.tile(node, 2), np.tile(tips[tip], 2), ends, np.ones(len(ends), bool))

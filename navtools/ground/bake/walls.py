@@ -22,7 +22,7 @@ class DeadEnds:
     direction: np.ndarray
     node: np.ndarray
     reach: np.ndarray  # cells, 0 to 1: from the node to its wall or ledge
-    is_ledge: np.ndarray
+    rim: np.ndarray  # the edge of `Patch.rims` that makes it a ledge, or -1
     index: np.ndarray  # (4, nodes + 1): each link's place in these arrays, or -1
 
 
@@ -41,8 +41,8 @@ def find_dead_ends(patch: Patch, samples: Samples, floors: Floors, headroom: np.
     for hit_direction, hit_node, share in (blocks, (blocks[0] ^ 2, beyond, 1 - blocks[2]), toes):
         np.minimum.at(reach, index[hit_direction, hit_node], share)
 
-    ledge = _ledges(patch, samples, floors, direction, node, index)
-    is_ledge = ledge < reach[:-1]
+    ledge, rim = _ledges(patch, samples, floors, direction, node, index)
+    rim[ledge >= reach[:-1]] = -1
     reach[:-1] = np.minimum(reach[:-1], ledge)
     reach[-1] = _UNKNOWN
 
@@ -54,7 +54,7 @@ def find_dead_ends(patch: Patch, samples: Samples, floors: Floors, headroom: np.
         beside = [reach[index[ahead, floors.links[(ahead + turn) & 3, node[unknown]]]] for turn in (1, 3)]
         reach[unknown] = np.minimum(*beside)
     reach[reach == _UNKNOWN] = 0
-    return DeadEnds(direction, node, reach[:-1], is_ledge, index)
+    return DeadEnds(direction, node, reach[:-1], rim, index)
 
 
 def _missing_links(floors: Floors) -> tuple[np.ndarray, np.ndarray]:
@@ -111,11 +111,11 @@ def _hit_walls(patch: Patch, floors: Floors, axis: int) -> tuple[_Hits, _Hits]:
 
 def _ledges(
     patch: Patch, samples: Samples, floors: Floors, direction: np.ndarray, node: np.ndarray, index: np.ndarray
-) -> np.ndarray:
-    """How far along each missing link the floor ends, where it does not go on to the next lattice point."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """How far along each missing link its floor ends, and at which rim, unless it reaches the next point."""
     lattice = patch.lattice
     rise = lattice.rise + lattice.slack
-    ends = np.full(len(node) + 1, -1.0)
+    ends, rim = np.full(len(node) + 1, -1.0), np.full(len(node) + 1, -1)
     for ahead in range(4):
         axis, forward = ahead & 1, ahead < 2
         cuts = patch.floor_ends[ahead]
@@ -125,7 +125,10 @@ def _ledges(
         end, at = floors.between(
             patch.cells(axis, along, cuts.line), cuts.start_z - rise, cuts.start_z + rise
         )
-        np.maximum.at(ends, index[ahead, at], np.abs(cuts.start - along)[end])
+        link, share = index[ahead, at], np.abs(cuts.start - along)[end]
+        np.maximum.at(ends, link, share)
+        furthest = share == ends[link]
+        rim[link[furthest]] = cuts.source[end[furthest]]
 
     ended = np.flatnonzero(ends[:-1] >= 0)
     offsets = np.array([1, lattice.width, -1, -lattice.width])
@@ -134,7 +137,7 @@ def _ledges(
     _, goes_on = key_within(samples.keys[samples.flags >= FIRM], wanted, round(rise / QUANTUM))
     ledge = np.full(len(node), _UNKNOWN)
     ledge[ended[~goes_on]] = ends[ended[~goes_on]]
-    return ledge
+    return ledge, rim[:-1]
 
 
 def _under_sloping_ceiling(
