@@ -1,6 +1,22 @@
+import atexit
+import os
+import sys
+
 import pytest
 
 from devtools.checkout import load_extension
+
+
+def pytest_sessionfinish(exitstatus):
+    """The wheels can crash or hang while they shut down, which would replace the tests' verdict."""
+
+    def leave():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(int(exitstatus))
+
+    if "bpy" in sys.modules:
+        atexit.register(leave)
 
 
 @pytest.fixture(scope="session")

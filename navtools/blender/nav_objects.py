@@ -46,7 +46,13 @@ def is_alive(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> bool:
     if obj is None:
         return False
     home = scene.navtools.collection
-    return (home is not None and home.objects.get(obj.name) == obj) or scene in obj.users_scene
+    if (
+        home is not None
+        and home.objects.get(obj.name) == obj
+        and scene.collection.children.get(home.name) == home
+    ):
+        return True  # the usual case, without a search through every scene
+    return scene in obj.users_scene
 
 
 def remove_nav_object(obj: bpy.types.Object) -> None:

@@ -8,6 +8,7 @@ imports: a panel imports its parent, and a property group the groups that it poi
 import importlib
 import pkgutil
 import sys
+import typing
 from collections.abc import Callable
 from functools import partial
 from types import ModuleType
@@ -31,6 +32,9 @@ def register(*packages: ModuleType) -> None:
 def unregister() -> None:
     while _undo:
         _undo.pop()()
+    # The cache behind `Ledger[int, X]` would keep our modules and so bpy alive, and the wheel then hangs at exit.
+    for clear_cache in getattr(typing, "_cleanups", ()):
+        clear_cache()
 
 
 def _modules(packages: tuple[ModuleType, ...]) -> list[ModuleType]:
