@@ -24,12 +24,14 @@ class NavPanel:
         return self.layout
 
 
-def message(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str = "INFO") -> None:
-    """Text wrapped to the sidebar's width; a label alone would lose its middle."""
+def message(
+    layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str = "INFO", margin: int = 0
+) -> None:
+    """Text wrapped to the sidebar's width; a label alone would lose its middle. `margin` is in pixels."""
     width = context.region.width / (context.preferences.system.ui_scale or 1) if context.region else 280
     column = layout.column(align=True)
     column.scale_y = 0.85
-    for number, line in enumerate(textwrap.wrap(text, max(int((width - 85) / 5.9), 12))):
+    for number, line in enumerate(textwrap.wrap(text, max(int((width - 85 - margin) / 5.9), 12))):
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
 
 

@@ -8,7 +8,7 @@ Positions are metres. Making a drawing needs no GPU, so layers can be tested wit
 """
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import blf
@@ -36,6 +36,7 @@ class Drawing:
     colour: np.ndarray  # (4,) or (N, 4)
     size: float = 1.0  # pixels, before the interface's scale
     xray: bool = False  # also shows through the level, fainter there if it has one colour
+    solid: bool = False  # hides what is drawn behind it, its own far side too
     batch: Any = None
 
 
@@ -49,9 +50,9 @@ class Label:
 Item = Drawing | Label
 
 
-def triangles(corners: Any, colour: Any, *, xray: bool = False) -> Drawing:
+def triangles(corners: Any, colour: Any, *, xray: bool = False, solid: bool = False) -> Drawing:
     """corners (T, 3, 3). Here and below, `colour` is one RGBA, or one for each element or each vertex."""
-    return _drawing("TRIS", 3, corners, colour, 1.0, xray)
+    return replace(_drawing("TRIS", 3, corners, colour, 1.0, xray), solid=solid)
 
 
 def lines(ends: Any, colour: Any, width: float = 1.5, *, xray: bool = False) -> Drawing:
@@ -118,6 +119,7 @@ def replay(drawings: list[Drawing], scale: float, viewport: tuple[int, int], pix
             for drawing in drawings:
                 if drawing.primitive == primitive and len(drawing.positions):
                     _draw(drawing, viewport, pixel)
+    gpu.state.depth_mask_set(False)
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
 
@@ -165,6 +167,7 @@ def _draw(drawing: Drawing, viewport: tuple[int, int], pixel: float) -> None:
     passes = [("LESS_EQUAL", 1.0)]
     if drawing.xray:
         passes = [("GREATER", _HIDDEN_ALPHA), *passes] if uniform else [("NONE", 1.0)]
+    gpu.state.depth_mask_set(drawing.solid)
     for depth_test, alpha in passes:
         gpu.state.depth_test_set(depth_test)
         if uniform:

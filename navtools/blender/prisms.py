@@ -7,8 +7,9 @@ import numpy as np
 from mathutils.geometry import convex_hull_2d
 
 from ..geometry.prism import Prism
+from .nav_objects import fill_mesh, new_nav_object
 from .reading import read_soup
-from .units import world_matrix
+from .units import place, world_matrix
 
 UNIT_BOX = np.array(list(product((-1.0, 1.0), repeat=3)))
 
@@ -34,3 +35,15 @@ def object_points(context: bpy.types.Context, obj: bpy.types.Object) -> np.ndarr
         matrix = world_matrix(context.scene, obj)
         return (UNIT_BOX * obj.empty_display_size) @ matrix[:3, :3].T + matrix[:3, 3]
     return read_soup(context, [obj], tagged=False).vertices
+
+
+def add_prism_object(scene: bpy.types.Scene, kind: str, name: str, prism: Prism) -> bpy.types.Object:
+    count = len(prism.outline)
+    corners = np.column_stack([np.tile(prism.outline, (2, 1)), np.repeat([prism.bottom, prism.top], count)])
+    here, after = np.arange(count), (np.arange(count) + 1) % count
+    obj = new_nav_object(scene, kind, name, bpy.data.meshes.new(name))
+    obj.display_type = "WIRE"
+    centre = corners.mean(axis=0)
+    fill_mesh(scene, obj.data, corners - centre, np.column_stack([here, after, after + count, here + count]))
+    place(scene, obj, centre)
+    return obj

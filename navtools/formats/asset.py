@@ -4,14 +4,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..core.errors import NavError
+from ..ground.grid import NavGrid
 from ..ground.markup import AreaType
 from ..ground.navmesh import NavMesh, merge_area_types
+from ..playtest.scenario import PlaytestMarkup
 from ..sky.network import Sky
 from ..voxels.store import Voxels
 from .axes import axes_named
 from .fields import Fields
 from .files import FilePath, json_text, read_json, write_file
 from .navmesh import read_areas, read_navmesh, write_area, write_navmesh
+from .playtest import read_grid, read_playtest, write_playtest
 from .sky import read_sky, write_sky
 from .voxels import read_voxels, write_voxels
 
@@ -27,6 +30,8 @@ class Asset:
     areas: tuple[AreaType, ...] = ()  # the navmeshes' own area types are added to these, by name
     voxels: tuple[Voxels, ...] = ()
     sky: Sky = field(default_factory=Sky)
+    playtest: PlaytestMarkup = field(default_factory=PlaytestMarkup)
+    grids: tuple[NavGrid, ...] = ()
     axes: str = "blender"
 
     def __post_init__(self) -> None:
@@ -64,6 +69,7 @@ def asset_to_json(asset: Asset, axes: str | None = None) -> dict[str, Any]:
         "navmeshes": [write_navmesh(navmesh, target) for navmesh in asset.navmeshes],
         "voxels": [write_voxels(voxels, target) for voxels in asset.voxels],
         **write_sky(asset.sky, target),
+        **write_playtest(asset.playtest, asset.grids, target),
     }
 
 
@@ -74,6 +80,8 @@ def asset_from_json(document: Any, source: str = "The asset") -> Asset:
         navmeshes=tuple(read_navmesh(navmesh, areas) for navmesh in fields.objects("navmeshes")),
         voxels=tuple(map(read_voxels, fields.objects("voxels"))),
         sky=read_sky(fields),
+        playtest=read_playtest(fields),
+        grids=tuple(map(read_grid, fields.objects("grids"))),
         areas=areas,
         axes=fields.axes.name,
     )

@@ -9,6 +9,7 @@ from ..ground.sectors import join_navmeshes
 from ..sky.sectors import join_skies
 from ..voxels.sectors import join_voxels
 from .asset import Asset
+from .playtest import join_grids, join_playtests
 
 
 def join_assets(assets: Iterable[Asset], warnings: list[str] | None = None) -> Asset:
@@ -33,6 +34,8 @@ def join_assets(assets: Iterable[Asset], warnings: list[str] | None = None) -> A
         areas=merge_area_types(asset.areas for asset in assets),
         voxels=join_voxels(world for asset in assets for world in asset.voxels),
         sky=join_skies([asset.sky for asset in assets]),
+        playtest=join_playtests([asset.playtest for asset in assets], navmeshes),
+        grids=join_grids([grid for asset in assets for grid in asset.grids], navmeshes),
         axes=assets[0].axes,
     )
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..geometry.prism import Prism
 from ..geometry.spline import Spline, lengths, unit
 from ..sky.flyer import Flyer, Motion
 from ..sky.network import Limits, Network, NoFly, Road, Sky, Stretch, Waypoint
 from .axes import Axes
 from .fields import Fields
+from .volumes import read_prism, write_prism
 
 _NONE = -1
 _FLYER_LENGTHS = ("radius", "min_speed", "cruise_speed", "max_speed", "acceleration")
@@ -159,28 +159,11 @@ def _read_flyer(fields: Fields) -> Flyer:
 
 
 def _write_no_fly(volume: NoFly, axes: Axes) -> dict[str, Any]:
-    prism = volume.prism
-    return {
-        "name": volume.name,
-        "outline": axes.write_points(
-            np.column_stack([prism.outline, np.full(len(prism.outline), prism.bottom)])
-        ),
-        "height": axes.write_length(prism.top - prism.bottom),
-    }
+    return {"name": volume.name, **write_prism(volume.prism, axes)}
 
 
 def _read_no_fly(fields: Fields) -> NoFly:
-    corners, height = fields.points("outline"), fields.length("height")
-    plan = corners[:, 0] + 1j * corners[:, 1]
-    edges = np.roll(plan, -1) - plan
-    sides = (edges.conj()[:, None] * (plan - plan[:, None])).imag / np.maximum(np.abs(edges), 1e-9)[:, None]
-    if len(plan) < 3 or min(-sides.min(), sides.max()) > 0.01 or not np.abs(sides).max():
-        fields.fail("outline", "must be a convex polygon of three corners or more")
-    if height < 0:
-        fields.fail("height", f"must be 0 or more, not {height:g}")
-    bottom = float(corners[:, 2].min())
-    outline = corners[:: 1 if sides.sum() > 0 else -1, :2]
-    return NoFly(fields.text("name", "No-fly volume"), Prism(outline, bottom, bottom + height))
+    return NoFly(fields.text("name", "No-fly volume"), read_prism(fields))
 
 
 def _plain(number: float) -> float:

@@ -14,7 +14,7 @@ from ..geometry.search import Route, a_star
 from .bake.scan import cut_triangles
 from .edges import in_plan
 from .locate import DEFAULT_SNAP
-from .markup import Link, Point
+from .markup import Point
 from .navmesh import NavMesh
 from .strides import Strider
 from .surface import scalars
@@ -39,7 +39,7 @@ class GridLink:
     start: int
     end: int
     cost: float
-    link: Link | None = None  # a grid from a file knows only the cells
+    kind: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +162,7 @@ def derive_grid(navmesh: NavMesh, cell: float, bounds: Bounds | None = None) -> 
     for hop in Terrain(navmesh).hops if navmesh.links and bounds is None else ():
         starts, ends = grid.cells_near(hop.start.point), grid.cells_near(hop.end.point)
         if starts and ends:
-            links.append(GridLink(starts[0], ends[0], hop.cost, hop.link))
+            links.append(GridLink(starts[0], ends[0], hop.cost, hop.link.kind))
     return NavGrid(grid.agent, cell, centres, grid.neighbors, grid.costs, tuple(links))
 
 

@@ -11,7 +11,7 @@ from ..core.jobs import Job, Progress
 from ..ground.markup import Point
 from ..ground.results import Spot
 from .bodies import Build
-from .guard_types import GuardType, by_name, count_offspring
+from .guard_types import GuardType, check_names, count_offspring
 from .roles import Place
 from .scenario import MOST_AGENTS, Scenario, Spawn
 from .stage import Actor, Problem, Stage
@@ -62,8 +62,8 @@ def how_far_off(ground: Ground, point: Point) -> str:
 
 def cast_scenario(scenario: Scenario, grounds: Sequence[Ground]) -> Cast:
     cast, markup = Cast(), scenario.markup
-    by_name(markup.guard_types, "guard type")
-    by_name(markup.roles, "role")
+    check_names(markup.guard_types, "guard types")
+    check_names(markup.roles, "roles")
     for spawn in markup.spawns:
         try:
             _cast_spawn(cast, spawn, scenario, grounds)
@@ -112,7 +112,7 @@ def _cast_spawn(cast: Cast, spawn: Spawn, scenario: Scenario, grounds: Sequence[
     team, agents = (spawn.team or spawn.name) if spawn.kind == "guard" else "", []
     for number in range(spawn.count):
         name = spawn.name if spawn.count == 1 else f"{spawn.name} {number + 1}"
-        agents.append(cast.add(Actor(name, spawn.kind, build, mesh, spawn.type, team, *sight)))
+        agents.append(cast.add(Actor(name, spawn.kind, build, mesh, spawn.type, team, *sight, spawn.name)))
         if spawn.kind == "guard":
             _cast_offspring(cast, agents[-1], types)
     cast.troupes.append(Troupe(spawn, spot, agents))
@@ -134,6 +134,7 @@ def _cast_offspring(cast: Cast, parent: int, types: dict[str, GuardType]) -> Non
                 actor.team,
                 young.sight_range,
                 young.sight_angle,
+                actor.spawn,
             )
         )
         cast.offspring.setdefault(parent, []).append(child)
@@ -143,7 +144,8 @@ def _cast_offspring(cast: Cast, parent: int, types: dict[str, GuardType]) -> Non
 def _named(known: dict[str, T], spawn: Spawn, what: str) -> T:
     if spawn.type not in known:
         raise NavError(
-            f"Spawn {spawn.name!r} asks for the {what} {spawn.type!r}, and there is none. Use one of {', '.join(map(repr, known))}."
+            f"Spawn {spawn.name!r} asks for the {what} {spawn.type!r}, and there is none. "
+            f"Use one of {', '.join(map(repr, known))}."
         )
     return known[spawn.type]
 
@@ -153,7 +155,8 @@ def _mesh_for(build: Build, wanted: str, grounds: Sequence[Ground], spawn: str =
     if wanted:
         if wanted not in (names := [agent.name for agent in agents]):
             raise NavError(
-                f"Spawn {spawn!r} asks for the navmesh of {wanted!r}, and there is none. Use one of {', '.join(map(repr, names))}."
+                f"Spawn {spawn!r} asks for the navmesh of {wanted!r}, and there is none. "
+                f"Use one of {', '.join(map(repr, names))}."
             )
         return names.index(wanted)
     return min(
@@ -192,5 +195,8 @@ def open_stage(stage: Stage, cast: Cast) -> Job[None]:
         if isinstance(source, Spawn):
             stage.bodies.heading[troupe.agents] = np.exp(1j * np.arctan2(source.facing[1], source.facing[0]))
         if len(troupe.agents) < wanted:
-            message = f"{source.name!r} has room for only {len(troupe.agents)} of its {wanted} agents. Lower its count or its spacing."
+            message = (
+                f"{source.name!r} has room for only {len(troupe.agents)} of its {wanted} agents. "
+                "Lower its count or its spacing."
+            )
             cast.problems.append(Problem(source.name, message, source.position))

@@ -22,7 +22,8 @@ class Days:
     def __post_init__(self) -> None:
         if not (1 <= self.day <= 1e6 and 0 <= self.night <= 1e6):
             raise NavError(
-                f"A day must last 1 s or more and a night 0 s or more, not {self.day:g} s and {self.night:g} s"
+                f"A day must last 1 s or more and a night 0 s or more, not {self.day:g} s and "
+                f"{self.night:g} s"
             )
 
     def is_night(self, tick: int) -> bool:

@@ -41,7 +41,7 @@ def generate_points(
     ground: Ground, spacing: float, posts: Sequence[Point], kept: Sequence[Point] = ()
 ) -> Job[np.ndarray]:
     """(N, 3) points at least `spacing` from each other and from `kept`, that cover what can be reached from
-    the posts (with none, the largest island). The middles of large triangles go first: they are in the open."""
+    the posts (with none, the largest island). Large triangles go first: they are in the open."""
     check_range("The spacing of control points", spacing, 0.5, 10_000, " m")
     navmesh, terrain = ground.navmesh, Terrain(ground.navmesh)
     starts = [spot.triangle for post in posts if (spot := ground.query.locate(post))]

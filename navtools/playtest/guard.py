@@ -1,4 +1,4 @@
-"""A guard's mind: a state machine that knows the world only through `Senses` and acts only through `Limbs`."""
+"""A guard's mind: a state machine that knows the world only through `Senses` and `Limbs`."""
 
 import math
 from typing import Protocol
@@ -50,6 +50,8 @@ class Limbs(Protocol):
 
     def shoot(self) -> None: ...
 
+    def fade(self, opacity: float) -> None: ...
+
     def vanish(self) -> None:
         """The fade is over: go, and leave what the type splits into."""
 
@@ -81,6 +83,8 @@ class Guard:
         elif self._age < self._timeouts[self.mode]:
             if self.mode is Mode.RETREAT:
                 self._keep_away()
+            elif self.mode is Mode.DIE:
+                self._limbs.fade(1 - self._age / self._timeouts[Mode.DIE])
         elif self.mode is not Mode.DIE:
             self._enter(Mode.PROWL)
         elif not self.gone:

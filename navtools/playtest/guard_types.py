@@ -1,8 +1,10 @@
 """Kinds of guard, as data."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
 from ..core.errors import NavError
 from .bodies import Build, check_range
@@ -140,14 +142,10 @@ def count_offspring(kind: GuardType, types: Mapping[str, GuardType]) -> int:
     return total
 
 
-def by_name(things: Sequence, what: str) -> dict:
-    named = {thing.name: thing for thing in things}
-    if len(named) < len(things):
-        twice = next(
-            thing.name for thing in things if named[thing.name] is not thing or things.count(thing) > 1
-        )
-        raise NavError(f"Two {what}s are named {twice!r}. Rename one.")
-    return named
+def check_names(things: Sequence[Any], what: str) -> None:
+    for name, count in Counter(thing.name for thing in things).items():
+        if count > 1:
+            raise NavError(f"Two {what} are named {name!r}. Rename one.")
 
 
 _SENTRY = GuardType()

@@ -36,7 +36,7 @@ def traffic(recording: Recording, grid: NavGrid) -> Job[np.ndarray]:
 
 
 def never_seen(recording: Recording, scenario: Scenario, grid: NavGrid) -> Job[np.ndarray]:
-    """(C,) whether somebody who stood in a cell for the whole run was never in a guard's cone, in the light."""
+    """(C,) whether somebody who stood in a cell for the whole run was never seen by a guard."""
     chests = grid.centres + np.array((0, 0, CHEST * scenario.navmeshes[0].agent.height))
     dark = np.zeros(len(grid), bool)
     for volume in scenario.markup.dark_volumes:
@@ -45,7 +45,8 @@ def never_seen(recording: Recording, scenario: Scenario, grid: NavGrid) -> Job[n
     space.put(np.arange(len(grid)), chests, chests, 1)
     hidden_from: dict[tuple[int, ...], set[int]] = {}
     guards = [(index, actor) for index, actor in enumerate(recording.actors) if actor.kind == "guard"]
-    frames, last_poses = recording.frames[::_LOOK_EVERY], {}
+    frames = recording.frames[::_LOOK_EVERY]
+    last_poses: dict[int, object] = {}
     for done, frame in enumerate(frames):
         for index, actor in guards:
             eye = frame.positions[index] + np.array((0, 0, EYES * actor.build.height))

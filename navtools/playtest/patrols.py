@@ -9,7 +9,7 @@ from ..geometry.spline import lengths
 from ..ground.results import Spot
 from .casting import marker_spot
 from .control_points import flying_table, walking_table
-from .scenario import Scenario
+from .scenario import PlaytestMarkup, Scenario
 from .ways import Air, Ground
 
 
@@ -27,8 +27,8 @@ class Network:
         return chosen[lengths((self.points[chosen] - point) * (1, 1, 3)).argsort(kind="stable")].tolist()
 
 
-def walking_network(scenario: Scenario, ground: Ground) -> Job[Network]:
-    points = scenario.markup.control_points
+def walking_network(markup: PlaytestMarkup, ground: Ground) -> Job[Network]:
+    points = markup.control_points
     spots = [marker_spot(ground, point.position) for point in points]
     table = yield from walking_table(ground, spots)
     positions = [spot.point if spot else point.position for spot, point in zip(spots, points, strict=True)]
@@ -69,6 +69,6 @@ def flying_network(scenario: Scenario, ground: Ground, air: Air) -> Job[Network]
 def next_hop_tables(scenario: Scenario) -> Job[tuple[np.ndarray, np.ndarray]]:
     """For walking on the first navmesh, and for flying."""
     ground = Ground(scenario.navmeshes[0])
-    walking = yield from portion(walking_network(scenario, ground), 0, 0.7)
+    walking = yield from portion(walking_network(scenario.markup, ground), 0, 0.7)
     flying = yield from portion(flying_network(scenario, ground, Air(scenario.airspace)), 0.7, 1)
     return walking.nexts, flying.nexts

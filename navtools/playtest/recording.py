@@ -10,7 +10,7 @@ from .clock import TICKS_PER_SECOND
 from .sight import SIDES, sides_shown
 from .stage import Actor
 
-MOST_AGENT_TICKS = 40_000_000  # of 20 bytes each
+MOST_AGENT_TICKS = 40_000_000  # of 22 bytes each
 LONGEST = 3600.0  # seconds
 
 
@@ -20,6 +20,7 @@ class Frame:
     headings: np.ndarray  # (N,) float32 radians from +X
     states: np.ndarray  # (N,) uint8 into the labels; 0 for one who is not there
     seeing: np.ndarray  # (N,) int16: the target that a guard sees, or -1
+    opacity: np.ndarray  # (N,) float16, which falls to 0 as a dead guard fades
     stuck: np.ndarray  # (N,) bool
     obstacles: np.ndarray  # (M, 4) centre and yaw
     shots: np.ndarray  # (S, 3)
@@ -37,11 +38,7 @@ class Recording:
     def duration(self) -> float:
         return (len(self.frames) - 1) / TICKS_PER_SECOND
 
-    def tick_at(self, seconds: float) -> int:
-        return min(max(round(seconds * TICKS_PER_SECOND), 0), len(self.frames) - 1)
-
-    def sides(self, tick: int, camera: np.ndarray) -> list[str]:
-        frame = self.frames[tick]
+    def sides(self, frame: Frame, camera: np.ndarray) -> list[str]:
         return [SIDES[side] for side in sides_shown(frame.positions, np.exp(1j * frame.headings), camera)]
 
 
@@ -49,6 +46,7 @@ def check_duration(seconds: float, agents: int) -> None:
     longest = min(LONGEST, MOST_AGENT_TICKS // (TICKS_PER_SECOND * max(agents, 1)))
     if not 0 < seconds <= longest:
         raise NavError(
-            f"A playtest of {agents:,} agents must last more than 0 s and at most {longest:g} s, not {seconds:g} s. "
+            f"A playtest of {agents:,} agents must last more than 0 s and at most {longest:g} s, not "
+            f"{seconds:g} s. "
             "Change the duration."
         )

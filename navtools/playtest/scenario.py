@@ -76,7 +76,7 @@ class DarkVolume:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Markup:
+class PlaytestMarkup:
     """What the designer places and defines. This much goes into the asset."""
 
     spawns: tuple[Spawn, ...] = ()
@@ -103,7 +103,7 @@ class Markup:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scenario:
     navmeshes: tuple[NavMesh, ...]
-    markup: Markup
+    markup: PlaytestMarkup
     airspace: Airspace | None = None  # what blocks sight, shots and flyers; with none, nothing does
     puppets: tuple[Puppet, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()

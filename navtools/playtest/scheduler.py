@@ -49,7 +49,7 @@ class Scheduler:
                 self._add(giver, giver.job == "rest" and giver.on == "night" and "night" in events)
 
     def review(self, in_sight: Collection[str], pointless: Collection[str]) -> None:
-        """Favour the jobs whose subject is in sight, and cancel those that the worker sees to be pointless."""
+        """Favour the jobs whose subject is in sight, and cancel those that are seen to be pointless."""
         self._remove(lambda task: task.job in pointless, "job_cancelled", ": nothing is left for it")
         for task in self.tasks:
             task.in_sight = task.job in in_sight

@@ -135,6 +135,9 @@ class Sentry:
     def shoot(self) -> None:
         self._watch.fire(self.agent, self.seen, self.mind.kind.projectile)
 
+    def fade(self, opacity: float) -> None:
+        self._stage.opacity[self.agent] = opacity
+
     def vanish(self) -> None:
         self._watch.remove(self)
 

@@ -90,6 +90,7 @@ class Simulation:
                 np.angle(stage.bodies.heading).astype(np.float32),
                 stage.states.copy(),
                 self.watch.seeing.copy(),
+                stage.opacity.copy(),
                 self._stuck_watch.now,
                 np.column_stack([obstacles.centre, obstacles.yaw]),
                 np.array([shot.position for shot in self.watch.shots]).reshape(-1, 3),

@@ -26,6 +26,7 @@ class Actor:
     team: str = ""
     sight_range: float = 0.0
     sight_angle: float = 0.0
+    spawn: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Stage:
         self.events: list[Event] = []
         self.labels = [""]  # of the states that have been seen; 0 is for one who is not there
         self.states = np.zeros(len(actors), np.uint8)
+        self.opacity = np.ones(len(actors), np.float16)
 
     def position(self, agent: int) -> Point:
         x, y, z = self.bodies.position[agent].tolist()

@@ -38,5 +38,5 @@ def limited(vectors: np.ndarray, most: np.ndarray) -> np.ndarray:
 def steer(
     velocities: np.ndarray, wishes: np.ndarray, speeds: np.ndarray, forces: np.ndarray, dt: float
 ) -> np.ndarray:
-    """The next velocities. A wish is cut to the top speed, and the change to the force (m/s² on unit mass)."""
+    """The next velocities. A wish is cut to the top speed, and the change to the force (m/s²)."""
     return velocities + limited(limited(wishes, speeds) - velocities, forces * dt)

@@ -13,17 +13,30 @@ from .roles import Place
 from .spatial import Layer
 from .stage import Stage
 
-_ITEM_SIZE = 0.15  # metres from its middle
+ITEM_SIZE = 0.15  # metres from its middle
 _GRAZE, _BOLT = 0.5, 1.2  # m/s
 _WARY = 3.0  # metres from a hunter at which prey bolts
 _CHECK_EVERY = 10  # ticks
+_CLAIM = ticks(1.5)
 _MOST_ITEMS = 2000
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Item:
     name: str
     position: Point
+    claimant: int  # the hunter, or the last worker who made for it
+    claimed: int  # the tick
+
+    def is_free_for(self, agent: int, tick: int) -> bool:
+        return agent == self.claimant or tick - self.claimed > _CLAIM
+
+
+def box_of(place: Place) -> tuple[np.ndarray, np.ndarray, Layer]:
+    """Its corners in the spatial grid, and its layers."""
+    reach = np.array([place.radius, place.radius, 0])
+    layers = Layer.STRUCTURES | Layer.ITEMS if place.kind == "cache" else Layer.STRUCTURES
+    return place.position - reach, place.position + reach + (0, 0, 2), layers
 
 
 class Village:
@@ -38,11 +51,7 @@ class Village:
         self._first_place = len(stage.actors) + len(stage.crowd.obstacles)
         self._returns: list[tuple[int, Place, int]] = []  # when, where, and which prey (-1 for an item)
         for number, place in enumerate(self.places):
-            reach = np.array([place.radius, place.radius, 0])
-            layers = Layer.STRUCTURES | (Layer.ITEMS if place.kind == "cache" else 0)
-            stage.crowd.space.put(
-                self._first_place + number, place.position - reach, place.position + reach + (0, 0, 2), layers
-            )
+            stage.crowd.space.put(self._first_place + number, *box_of(place))
             if place.kind == "cache":
                 self.stock[place][place.item or "treasure"] = place.count
         for agent in self.grounds:
@@ -63,7 +72,7 @@ class Village:
         for agent in self.grounds:
             if stage.bodies.present[agent]:
                 here = stage.position(agent)
-                threat = min(hunters, key=lambda hunter: math.dist(hunter, here), default=None)  # noqa: B023
+                threat = min(hunters, key=lambda hunter: math.dist(hunter, here), default=None)
                 if threat and math.dist(threat, here) < _WARY:
                     stage.orders.flee(agent, threat, _BOLT)
                     stage.show(agent, "flee")
@@ -80,7 +89,7 @@ class Village:
             [self.places[number] for number in numbers if 0 <= number < len(self.places)],
         )
 
-    def kill(self, prey: int) -> None:
+    def kill(self, prey: int, hunter: int) -> None:
         place, position = self.grounds[prey].source, self.stage.position(prey)
         assert isinstance(place, Place)
         self.stage.remove(prey)
@@ -88,9 +97,9 @@ class Village:
         if place.item and len(self.items) < _MOST_ITEMS:
             first = self._first_place + len(self.places)
             number = next(each for each in range(first, first + _MOST_ITEMS) if each not in self.items)
-            self.items[number] = Item(place.item, position)
+            self.items[number] = Item(place.item, position, hunter, self.stage.crowd.tick)
             self.stage.crowd.space.put(
-                number, np.subtract(position, _ITEM_SIZE), np.add(position, _ITEM_SIZE), Layer.ITEMS
+                number, np.subtract(position, ITEM_SIZE), np.add(position, ITEM_SIZE), Layer.ITEMS
             )
 
     def pick_up(self, number: int) -> Item:

@@ -71,14 +71,17 @@ class Watch:
             job = (
                 flying_network(stage.scenario, crowd.grounds[0], crowd.air)
                 if key == _FLYING
-                else walking_network(stage.scenario, crowd.grounds[key])
+                else walking_network(stage.scenario.markup, crowd.grounds[key])
             )
             self.networks[key] = yield from portion(job, number / len(keys), (number + 1) / len(keys))
         if _FLYING in self.networks:
             stage.guide.air_stops = list(self.networks[_FLYING].points[self.networks[_FLYING].usable])
         for index, point in enumerate(stage.scenario.markup.control_points if keys else ()):
             if not any(network.usable[index] for network in self.networks.values()):
-                message = f"Control point {point.name!r} is {how_far_off(crowd.grounds[0], point.position)}, and no guard can fly to it. Move it."
+                message = (
+                    f"Control point {point.name!r} is {how_far_off(crowd.grounds[0], point.position)}, and "
+                    "no guard can fly to it. Move it."
+                )
                 self._cast.problems.append(Problem(point.name, message, point.position))
         for troupe in self._cast.of("guard"):
             for agent in troupe.agents:

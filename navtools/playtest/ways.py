@@ -147,12 +147,12 @@ def _over_grid(
         return Way(np.array([start]), complete=False)
     route = yield from grid.find_route(first, last, blocked)
     links = {
-        index + 1: link.link.kind if link.link else "jump"
+        index + 1: link.kind
         for index, (cell, beyond) in enumerate(pairwise(route.nodes))
         for link in grid.links_from.get(cell, ())
         if link.end == beyond and beyond not in grid.neighbors[cell]
     }
-    ending: Sequence = [goal] if route.complete else np.empty((0, 3))
+    ending = np.array([goal] if route.complete else []).reshape(-1, 3)
     return _corners(np.concatenate([[start], grid.centres[route.nodes], ending]), links, route.complete)
 
 

@@ -74,6 +74,8 @@ class Worker:
             "loot": self._loot,
             "trade": any(p.kind == "market" for p in places_seen),
         }
+        if self._task and self._task.in_sight:  # or a glimpse lost and found would have it dither
+            subjects[self._task.job] = True
         scheduler.review([job for job, seen in subjects.items() if seen], self._pointless(places_seen))
         while (task := scheduler.first(self._task)) is not self._task:
             self._switch_to(task)
@@ -105,6 +107,7 @@ class Worker:
             for each in prey
             if village.grounds[each].source in self._places and visible(stage.position(each))
         ]
+        items = [each for each in items if village.items[each].is_free_for(self.agent, stage.crowd.tick)]
         self._loot = [each for each in items[:4] if within_reach(village.items[each].position)]
         return [place for place in places if visible(place.position)]
 
@@ -127,7 +130,7 @@ class Worker:
             return
         if self._task in self.scheduler.tasks and self._task and task:
             self._log("job_preempted", f"{self._task.job}, for {task.job}")
-        self._task, self._doing, self._bound_for = task, task and self._carry_out(task), None
+        self._task, self._doing, self._bound_for = task, self._carry_out(task) if task else None, None
         self._orders.stand(self.agent)
         self._village.hunters.discard(self.agent)
         self._stage.show(self.agent, task.job if task else "idle")
@@ -238,7 +241,7 @@ class Worker:
             else:
                 self._orders.stand(self.agent)
                 self._log("hunted", stage.actors[prey].name)
-                village.kill(prey)
+                village.kill(prey, self.agent)
                 village.hunters.discard(self.agent)
                 return True
             searching = prey is None
@@ -254,6 +257,7 @@ class Worker:
         item = items[number]
         for part in (self._go(item.position, 0.7 * _ARM), self._wait(seconds)):
             for _ in part:
+                item.claimant, item.claimed = self.agent, self._stage.crowd.tick
                 yield
                 if items.get(number) is not item:
                     return False

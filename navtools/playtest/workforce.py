@@ -39,7 +39,10 @@ class Workforce:
                 giver: why for giver in role.givers if (why := why_never(giver, role, places, traded))
             }
             for giver, why in impossible.items():
-                message = f"The {role.name} of spawn {troupe.source.name!r} can never {giver.job}: {why}. Add or move a point of interest, or change the role."
+                message = (
+                    f"The {role.name} of spawn {troupe.source.name!r} can never {giver.job}: {why}. "
+                    "Add or move a point of interest, or change the role."
+                )
                 cast.problems.append(Problem(troupe.source.name, message, troupe.source.position))
             self.workers += [
                 Worker(self.village, agent, role, places, impossible, self.workers) for agent in troupe.agents

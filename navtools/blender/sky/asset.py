@@ -13,10 +13,11 @@ from ...geometry.prism import Prism
 from ...geometry.spline import Spline
 from ...sky.network import Network, Road, Sky, Waypoint
 from ...sky.radii import Survey
+from ..prisms import add_prism_object
 from ..sections import Warn, exporter, importer
 from . import measuring
 from .objects import (
-    add_no_fly_prism,
+    NO_FLY,
     add_perch,
     add_road,
     add_waypoint,
@@ -128,7 +129,7 @@ def _import(context: bpy.types.Context, asset: Asset, _warn: Warn) -> None:
     present = [_corners(volume.prism) for volume in read_limits(context, sky_objects(scene)).no_fly]
     for volume in sky.limits.no_fly:
         if not any(_alike(corners, _corners(volume.prism)) for corners in present):
-            add_no_fly_prism(scene, volume.prism, volume.name)
+            add_prism_object(scene, NO_FLY, volume.name, volume.prism)
     if not sky.network.waypoints:
         return
     settings.off_road_weight = sky.network.off_road_weight

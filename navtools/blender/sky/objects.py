@@ -9,11 +9,10 @@ import numpy as np
 from bpy.props import CollectionProperty, EnumProperty, PointerProperty, StringProperty
 
 from ...core.derived import content_hash
-from ...geometry.prism import Prism
 from ...geometry.spline import Spline, unit
 from ...sky.flyer import Motion
 from ...sky.network import MAX_RADIUS, Limits, Network, NoFly, Road, Stretch, Waypoint
-from ..nav_objects import fill_mesh, new_nav_object
+from ..nav_objects import new_nav_object
 from ..prisms import object_points, prism_around
 from ..units import as_typed, metres_per_unit, metres_property, place, switch, world_matrix, world_position
 from .curves import control_points, read_spline, write_spline
@@ -171,18 +170,6 @@ def add_no_fly(scene: bpy.types.Scene, centre: Any, half_size: Any, name: str = 
     obj = new_nav_object(scene, NO_FLY, name)
     obj.empty_display_type = "CUBE"
     obj.scale = np.broadcast_to(half_size, 3) / metres_per_unit(scene)
-    place(scene, obj, centre)
-    return obj
-
-
-def add_no_fly_prism(scene: bpy.types.Scene, prism: Prism, name: str) -> bpy.types.Object:
-    count = len(prism.outline)
-    corners = np.column_stack([np.tile(prism.outline, (2, 1)), np.repeat([prism.bottom, prism.top], count)])
-    here, after = np.arange(count), (np.arange(count) + 1) % count
-    obj = new_nav_object(scene, NO_FLY, name, bpy.data.meshes.new(name))
-    obj.display_type = "WIRE"
-    centre = corners.mean(axis=0)
-    fill_mesh(scene, obj.data, corners - centre, np.column_stack([here, after, after + count, here + count]))
     place(scene, obj, centre)
     return obj
 

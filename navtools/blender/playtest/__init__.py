@@ -1,0 +1,1 @@
+"""Playtests in the scene: their settings and objects, the run behind the timeline, and its bake."""
