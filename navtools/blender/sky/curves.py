@@ -31,13 +31,15 @@ def read_spline(scene: bpy.types.Scene, obj: bpy.types.Object, source: bpy.types
         if controls.shape[1] < 2:
             return None
         return Spline.from_handles(*(np.concatenate([controls, controls[:, :1]], 1) if closed else controls))
-    weighted = np.array([point.co for point in source.points]).reshape(-1, 4)
-    if len(weighted) < 2:
+    own = _evaluated_nurbs(source) if source.type == "NURBS" else [point.co[:3] for point in source.points]
+    if len(own) < 2:
         return None
-    points = weighted[:, :3] @ matrix[:3, :3].T + matrix[:3, 3]
-    if source.type == "NURBS":
-        return _nurbs(points, weighted[:, 3], source)
-    return Spline.polyline(np.concatenate([points, points[:1]]) if closed else points)
+    points = np.asarray(own) @ matrix[:3, :3].T + matrix[:3, 3]
+    if source.type == "POLY":
+        return Spline.polyline(np.concatenate([points, points[:1]]) if closed else points)
+    if closed:  # with a point more at each end, so that the seam is smooth
+        return Spline.through(np.concatenate([points[-1:], points, points[:2]])).between(1, len(points) + 1)
+    return Spline.through(points)
 
 
 def write_spline(scene: bpy.types.Scene, obj: bpy.types.Object, spline: Spline) -> None:
@@ -90,28 +92,17 @@ def to_local(scene: bpy.types.Scene, obj: bpy.types.Object, positions: np.ndarra
     return (positions - matrix[:3, 3]) @ np.linalg.pinv(matrix[:3, :3]).T
 
 
-def _nurbs(points: np.ndarray, weights: np.ndarray, source: bpy.types.Spline) -> Spline:
-    """Uniform knots, clamped with Endpoint on, as Blender lays them."""
-    degree = min(source.order_u, len(points)) - 1
-    controls = np.column_stack([points * weights[:, None], weights])
-    if source.use_cyclic_u:
-        controls = np.concatenate([controls, controls[:degree]])
-    count = len(controls)
-    knots = np.arange(count + degree + 1.0)
-    if source.use_endpoint_u and not source.use_cyclic_u:
-        knots = knots.clip(degree, count)
-
-    def at(parameters: np.ndarray) -> np.ndarray:
-        t = parameters.clip(degree, count - 1e-9)[:, None]
-        basis = ((knots[:-1] <= t) & (t < knots[1:])).astype(float)
-        for order in range(1, degree + 1):
-            rising = (t - knots[:-order]) / np.maximum(knots[order:] - knots[:-order], 1e-12) * basis
-            basis = rising[:, :-1] + (basis - rising)[:, 1:]
-        homogeneous = basis @ controls
-        return homogeneous[:, :3] / np.maximum(homogeneous[:, 3:], 1e-12)
-
-    parameters, step = np.linspace(degree, count, (count - degree) * _NURBS_STEPS + 1), 1e-5
-    on_curve = at(parameters)
-    leave = (at(parameters[:-1] + step) - on_curve[:-1]) / (step * _NURBS_STEPS)
-    arrive = (on_curve[1:] - at(parameters[1:] - step)) / (step * _NURBS_STEPS)
-    return Spline.from_segments(on_curve, leave, arrive)
+def _evaluated_nurbs(source: bpy.types.Spline) -> np.ndarray:
+    """(N, 3) points on it. Blender evaluates a bare copy, which has no bevel and no other splines."""
+    curve = bpy.data.curves.new("navtools sampling", "CURVE")
+    holder = bpy.data.objects.new(curve.name, curve)
+    try:
+        curve.dimensions, copy = "3D", curve.splines.new("NURBS")
+        copy.points.add(len(source.points) - 1)
+        copy.points.foreach_set("co", [value for point in source.points for value in point.co])
+        for name in ("order_u", "use_cyclic_u", "use_endpoint_u", "use_bezier_u"):
+            setattr(copy, name, getattr(source, name))
+        copy.resolution_u = _NURBS_STEPS
+        return np.array([vertex.co for vertex in holder.to_mesh().vertices]).reshape(-1, 3)
+    finally:
+        bpy.data.batch_remove([holder, curve])
