@@ -1,5 +1,7 @@
 """Sky-roads in a Blender scene, for tests."""
 
+from itertools import pairwise
+
 import bpy
 import numpy as np
 
@@ -14,7 +16,7 @@ def chain(*positions):
     """Waypoints named A, B, C…, and straight roads named AB, BC…"""
     scene = bpy.context.scene
     waypoints = [add_waypoint(scene, position, chr(65 + n)) for n, position in enumerate(positions)]
-    for start, end in zip(waypoints, waypoints[1:], strict=False):
+    for start, end in pairwise(waypoints):
         add_road(scene, start, end, name=start.name + end.name)
     settle()
 
@@ -42,7 +44,9 @@ def roads():
 
 def joins():
     network = settle().network
-    return sorted(network.waypoints[r.start].name + "-" + network.waypoints[r.end].name for r in network.roads)
+    return sorted(
+        network.waypoints[r.start].name + "-" + network.waypoints[r.end].name for r in network.roads
+    )
 
 
 def curve_ends(road):
@@ -55,7 +59,9 @@ def curve_ends(road):
 def from_above(x, y):
     """The mouse in a top view with one pixel to 10 cm."""
     to_pixels = np.array([[10.0, 0, 0, 0], [0, 10, 0, 0], [0, 0, 0, 1]])
-    return Pointer(np.array([x, y, 1000.0]), np.array([0, 0, -1.0]), np.array([10.0 * x, 10.0 * y]), to_pixels)
+    return Pointer(
+        np.array([x, y, 1000.0]), np.array([0, 0, -1.0]), np.array([10.0 * x, 10.0 * y]), to_pixels
+    )
 
 
 def in_hand(tool_class):

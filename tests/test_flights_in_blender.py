@@ -119,13 +119,14 @@ def test_a_drag_shows_paths_without_waiting_for_the_flight(flight, context):
 
 
 def test_stages_are_drawn_on_request(flight, context):
-    count = len(overlay.collect(context))
+    def drawn():
+        return sum(len(getattr(item, "positions", ())) for item in overlay.collect(context))
+
     for stage in ("links", "route", "candidates", "corners"):
+        before = drawn()
         setattr(context.scene.navtools_flights, f"show_{stage}", True)
-        items = [item for item in overlay.collect(context) if np.size(getattr(item, "positions", 1))]
-        assert len(items) > count - 3 * (stage == "links")
-        count = len(items)
-    labels = {item.text for item in items if isinstance(item, overlay.Label)}
+        assert drawn() > before
+    labels = {item.text for item in overlay.collect(context) if isinstance(item, overlay.Label)}
     assert {"take off", "bank turn", "stop"} <= labels
 
 
@@ -135,7 +136,7 @@ def test_a_knock_throws_the_flyer_aside_and_it_recovers(flight, context):
     ops.knock_flyer()
     knocked = positions()
     assert np.allclose(knocked[:99], calm[:99], atol=1e-3)
-    assert knocked[100:130, 1].min() < calm[100:130, 1].min() - 4  # to its right
+    assert (calm[100:130, 1] - knocked[100:130, 1]).max() > 4  # to its right
     assert np.allclose(knocked[-1], GOAL, atol=0.3)
     ops.clear_knocks()
     assert np.allclose(positions(), calm, atol=1e-3)
@@ -236,6 +237,18 @@ def test_a_walker_flies_over_a_chasm_and_walks_to_a_goal_nearby(context):
     assert set(shown().tracks[0].motions) == {"walk"}
 
 
+def test_a_formation_and_oncoming_flyers_keep_apart(flight, context):
+    flight.count, flight.oncoming = 3, 2
+    settle()
+    flown = np.array([positions(obj=member.stand_in) for member in flight.members])
+    gaps = np.linalg.norm(flown[:, None] - flown[None], axis=-1)[np.triu_indices(5, 1)]
+    assert gaps.min() > 2 * 4
+    assert np.linalg.norm(flown[[0, 3], -1] - [GOAL, START], axis=1).max() < 12
+    flight.count, flight.oncoming = 1, 0
+    settle()
+    assert sum(obj.navtools.kind == "flyer" for obj in context.scene.objects) == len(bpy.data.actions) == 1
+
+
 def test_the_samples_flight_plays_as_soon_as_the_file_is_opened(context, tmp_path):
     from navtools_ext.samples import sky
 
@@ -243,5 +256,5 @@ def test_the_samples_flight_plays_as_soon_as_the_file_is_opened(context, tmp_pat
     assert not settle().problems
     scenery.reload(tmp_path / "sample.blend")
     flown = positions(frames=range(1, bpy.context.scene.frame_end + 1))  # before any job has run
-    assert np.allclose(flown[[0, -1]], np.array([sky.EYRIE, sky.TOWER]) + (0, 0, 1.2), atol=0.05)
+    assert np.allclose(flown[[0, -1]], np.add([sky.EYRIE, sky.TOWER], (0, 0, 1.2)), atol=0.05)
     assert np.linalg.norm(flown - sky.WAYPOINTS["Arch"], axis=1).min() < 14

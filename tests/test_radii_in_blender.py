@@ -139,7 +139,7 @@ def test_everything_survives_export_and_import(crate, context):
     ops.add_stretch()
     record.stretches[0].use_speed = True
     before, _ = exported()
-    assert [len(before[name]) for name in ("waypoints", "roads", "flyers", "no_fly")] == [3, 1, 2, 1]
+    assert [len(before[name]) for name in ("waypoints", "roads", "flyers", "no_fly_volumes")] == [3, 1, 2, 1]
 
     bpy.ops.wm.read_homefile(use_empty=True)
     for _ in range(2):  # the second time adds nothing

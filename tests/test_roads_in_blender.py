@@ -136,7 +136,9 @@ def test_merge_joins_the_roads_of_both(corner):
     assert np.allclose(curve_ends(named("AB"))[1], (100, 50, 30), atol=1e-4)
 
 
-@pytest.mark.parametrize("delete", [ops.delete_roads, bpy.ops.object.delete, lambda: bpy.data.objects.remove(named("C"))])
+@pytest.mark.parametrize(
+    "delete", [ops.delete_roads, bpy.ops.object.delete, lambda: bpy.data.objects.remove(named("C"))]
+)
 def test_a_deleted_waypoint_takes_its_roads(corner, delete):
     select("C")
     delete()
@@ -166,7 +168,9 @@ def test_undo_and_redo_of_a_delete(corner):
     assert joins() == [] and "AB" not in bpy.data.objects
 
 
-@pytest.mark.parametrize("primitive", ["bezier_curve", "bezier_circle", "nurbs_curve", "nurbs_circle", "nurbs_path"])
+@pytest.mark.parametrize(
+    "primitive", ["bezier_curve", "bezier_circle", "nurbs_curve", "nurbs_circle", "nurbs_path"]
+)
 def test_curves_become_roads_of_the_same_shape(context, primitive):
     getattr(bpy.ops.curve, f"primitive_{primitive}_add")(radius=50, location=(5, 6, 70), rotation=(0.2, 0, 1))
     curve = context.object

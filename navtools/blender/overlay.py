@@ -194,9 +194,14 @@ def _draw_labels() -> None:
     blf.size(0, 13 * pixel)
     blf.enable(0, blf.SHADOW)
     blf.shadow(0, 6, 0.0, 0.0, 0.0, 1.0)
+    taken: list[tuple[float, float, float]] = []  # left, right and height; the first label at a spot wins
     for label in _labels:
         at = location_3d_to_region_2d(context.region, context.region_data, np.asarray(label.position) / scale)
-        if at is not None:
+        if at is None:
+            continue
+        right = at.x + blf.dimensions(0, label.text)[0]
+        if not any(at.x < end and start < right and abs(at.y - y) < 14 * pixel for start, end, y in taken):
+            taken.append((at.x, right, at.y))
             blf.color(0, *label.colour)
             blf.position(0, at.x + 12 * pixel, at.y + 8 * pixel, 0)
             blf.draw(0, label.text)

@@ -75,6 +75,16 @@ def shown_object(member: Any) -> bpy.types.Object | None:
     return _body(member) or (member.stand_in if has_stand_in(member) else None)
 
 
+def follow_picks(flight: Any) -> None:
+    """Let go of models that are no longer picked. Those that are must not stand in their own way."""
+    for member in flight.members:
+        if member.attached != member.body:
+            _detach(member)
+        for obj in (body, *body.children_recursive) if (body := _body(member)) else ():
+            if obj.navtools.role != "IGNORE" and obj.is_editable and not obj.navtools.kind:
+                obj.navtools.role = "IGNORE"
+
+
 def has_stand_in(member: Any) -> bool:
     return is_alive(member.id_data, member.stand_in)
 

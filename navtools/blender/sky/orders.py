@@ -12,6 +12,7 @@ from ...core.derived import content_hash
 from ...core.errors import NavError
 from ...geometry.spline import unit
 from ...ground.query import NavQuery
+from ...sky.flock import Group
 from ...sky.flyer import Flyer
 from ...sky.pilot import Knock
 from ...sky.request import Arrival, Goal, Start
@@ -58,6 +59,17 @@ class Order:
         """One plan lasts for the whole flight."""
         return len(self.goals) == 1 and not self.knocks
 
+    def groups(self) -> list[Group]:
+        """Oncoming flyers set off from the goal and end at the start."""
+        start, goal = self.start, self.goals[0][1]
+        out, back = (None if way is None else -way for way in (goal.heading, start.direction))
+        velocity = unit(start.position - goal.position if out is None else out) * start.speed
+        arrival = Arrival.PASS if goal.arrival == Arrival.PASS else Arrival.STOP
+        oncoming = Group(
+            Start(goal.position, velocity, out), Goal(start.position, back, arrival), self.oncoming
+        )
+        return [Group(start, goal, self.count), *([oncoming] if self.oncoming else [])]
+
     def diverted(self, seconds: float, goal: Goal) -> "Order":
         """The same flight so far, with another goal from a moment on."""
         return replace(self, goals=(*(each for each in self.goals if each[0] < seconds), (seconds, goal)))
@@ -100,6 +112,11 @@ def read_order(context: bpy.types.Context, flight: Any) -> Order:
     if motion_hash(ends["goal"]) and not flight.walks:
         duration = min(max((scene.frame_end - flight.first_frame) / fps, _CHASE_STEP), _LONGEST_CHASE)
         times = np.arange(0, duration + _CHASE_STEP, _CHASE_STEP)
+    together = flight.count + flight.oncoming > 1 and not flight.walks
+    if together and duration:
+        raise NavError(
+            "Several flyers cannot chase an animated goal. Use one, or remove the goal's animation."
+        )
     (origin,) = _matrices(context, ends["start"], np.array([float(flight.first_frame)]))
     targets = _matrices(context, ends["goal"], flight.first_frame + times * fps)
     walking = None
@@ -115,7 +132,7 @@ def read_order(context: bpy.types.Context, flight: Any) -> Order:
             (time, _goal(flight, flyer, matrix)) for time, matrix in zip(times.tolist(), targets, strict=True)
         ),
         is_perch(ends["start"]) or flight.walks,
-        tuple(Knock(knock.time, knock.velocity[:]) for knock in flight.knocks),
+        tuple(Knock(knock.time, knock.velocity[:]) for knock in flight.knocks if not together),
         flight.count,
         flight.oncoming,
         duration,

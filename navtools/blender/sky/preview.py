@@ -1,7 +1,7 @@
 """Plans and flies the scene's flights in the background, again whenever what they depend on changes."""
 
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
@@ -12,8 +12,10 @@ from ...core.errors import NavError
 from ...core.jobs import Job, drain
 from ...geometry.spline import lengths
 from ...ground.results import Status
+from ...sky.flock import fly_together
 from ...sky.flyer import Flyer
 from ...sky.journey import move_to
+from ...sky.path import FlightPath
 from ...sky.pilot import simulate
 from ...sky.planner import Plan, Planner
 from ...sky.track import Track, fly_path
@@ -120,14 +122,16 @@ def bake(context: bpy.types.Context, flight: Any) -> list[bpy.types.Object]:
 
 
 @on_edited
+def _edited(scene: bpy.types.Scene) -> None:
+    for flight in scene.navtools_flights.flights:
+        keying.follow_picks(flight)
+    refresh(scene)
+
+
 @measuring.on_measured
 def refresh(scene: bpy.types.Scene) -> None:
     """A plan under way is left to finish, so that the path keeps up with a drag however fast that is."""
     state, flights = _state(scene), scene.navtools_flights.flights
-    for body in {member.body for flight in flights for member in flight.members} - {None}:
-        for obj in (body, *body.children_recursive):  # or it would stand in its own way
-            if obj.navtools.role != "IGNORE" and obj.is_editable and not obj.navtools.kind:
-                obj.navtools.role = "IGNORE"
     measured = measuring.last_measured(scene) if flights else None
     if measured is None or not measuring.is_current(scene):
         state.wanted = {}
@@ -190,17 +194,21 @@ def _fly(scene_id: int, state: _State, key: int) -> Job[Preview]:
         if len(order.goals) == 1:
             state.drafts[key] = Preview(version, order, plan)
             events.redraw()
-        tracks = yield from _unless_overtaken(state, key, version, _tracks(planner, order, plan))
-        return Preview(version, order, plan, tracks)
+        if order.count + order.oncoming > 1:
+            flock = yield from _unless_overtaken(state, key, version, fly_together(planner, order.groups()))
+            return Preview(
+                version, order, replace(plan, reason=flock.reason or plan.reason), tuple(flock.tracks)
+            )
+        track = yield from _unless_overtaken(state, key, version, _flown(planner, order, plan.path))
+        return Preview(version, order, plan, (track,))
     except NavError as error:
         return Preview(version, order, Plan(Status.NONE, reason=str(error)))
 
 
-def _tracks(planner: Planner, order: Order, plan: Plan) -> Job[tuple[Track, ...]]:
-    assert plan.path
+def _flown(planner: Planner, order: Order, path: FlightPath) -> Job[Track]:
     if order.is_plain:
-        return ((yield from fly_path(plan.path)),)
-    return ((yield from simulate(planner, order.start, order.goal, order.knocks, order.duration)),)
+        return fly_path(path)
+    return simulate(planner, order.start, order.goal, order.knocks, order.duration)
 
 
 def _unless_overtaken(state: _State, key: int, version: Version, job: Job[T]) -> Job[T]:
