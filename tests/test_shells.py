@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 from shapes import box, level, quad
 
-from navtools.geometry.shells import find_shells
+from navtools.geometry.shells import find_shells, solid_signs
 from navtools.geometry.soup import Soup
 
 
@@ -14,6 +14,11 @@ def one_object(*soups, torn=False):
     return Soup.of(soup.vertices, soup.triangles)
 
 
+def signs(soup):
+    shells = find_shells(soup)
+    return solid_signs(shells.facing, shells.low, shells.high)[shells.shell].tolist()
+
+
 def inverted(soup):
     return replace(soup, triangles=soup.triangles[:, ::-1])
 
@@ -22,20 +27,20 @@ def test_touching_boxes_stay_solid_even_as_loose_triangles():
     soup = one_object(
         box((0, 0, 0), (1, 1, 1)), box((1, 0, 0), (2, 1, 1)), box((2, 1, 0), (3, 2, 1)), torn=True
     )
-    assert (find_shells(soup).solid_signs() == 1).all()
+    assert signs(soup) == [1] * 36
 
 
 def test_a_box_on_the_edges_of_an_open_floor_is_solid_and_the_floor_is_not():
     floors = [quad((x, 0, 0), (x + 1, 0, 0), (x + 1, 1, 0), (x, 1, 0)) for x in (-1, 1)]
-    shells = find_shells(one_object(box((0, 0, 0), (1, 1, 1)), *floors))
-    assert shells.solid_signs().tolist() == [1] * 12 + [0] * 4
-    assert not shells.bottomless.any()
+    soup = one_object(box((0, 0, 0), (1, 1, 1)), *floors)
+    assert signs(soup) == [1] * 12 + [0] * 4
+    assert not find_shells(soup).bottomless.any()
 
 
 def test_a_room_cancels_the_rock_round_it_but_a_skybox_cancels_nothing():
     rock, room = box((0, 0, 0), (9, 9, 9)), inverted(box((1, 1, 1), (8, 8, 8)))
     sky = inverted(box((-50, -50, -50), (50, 50, 50)))
-    assert find_shells(level(rock, room, sky)).solid_signs().tolist() == [1] * 12 + [-1] * 12 + [0] * 12
+    assert signs(level(rock, room, sky)) == [1] * 12 + [-1] * 12 + [0] * 12
 
 
 def test_only_a_missing_bottom_counts_as_bottomless():

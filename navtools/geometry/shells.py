@@ -23,16 +23,12 @@ class Shells:
     low: np.ndarray  # (S, 3) bounds
     high: np.ndarray
 
-    def solid_signs(self) -> np.ndarray:
-        """(T,) int8: 1 on solids, -1 on rooms inside solids, else 0.
-
-        Of the faces with a sign above a point, more point up than down if the point is in a solid.
-        """
-        return solid_signs(self.facing, self.low, self.high)[self.shell]
-
 
 def solid_signs(facing: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """`facing` without the inward shells that no solid surrounds. A skybox must not cancel a crate."""
+    """`facing` without the inward shells that no solid surrounds. A skybox must not cancel a crate.
+
+    A point is in a solid if, of the faces above it whose shells have a sign, more point up than down.
+    """
     signs = facing.copy()
     solid_low, solid_high = low[facing > 0] - WELD, high[facing > 0] + WELD
     for room in np.flatnonzero(facing < 0):

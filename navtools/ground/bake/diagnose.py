@@ -35,6 +35,11 @@ def level_warnings(level: Level, settings: BakeSettings) -> tuple[str, ...]:
         down += faces.sizes[faces.upness <= -flat].sum()
     if down > 5 * up:
         warnings.append("Most level faces point down. If floors are missing, flip their normals.")
+    if 0 < settings.agent.radius < 1.49 * settings.cell_size:
+        warnings.append(
+            f"Cells of {settings.cell_size:g} m are coarse for this agent: the outline may be two cells off, "
+            f"and doors may close. Use {settings.agent.radius / 1.5:.3g} m or less for an exact one."
+        )
     return tuple(warnings)
 
 

@@ -51,6 +51,15 @@ class Patch:
         x0, y0 = self.lattice.window_start(self.key)
         return (y - y0) * self.lattice.width + (x - x0)
 
+    def has_floor_on_tile(self) -> bool:
+        """If not, floors reach only the margin and the tile is empty."""
+        near, size = self.kind == FLOOR, self.lattice.tile_cells
+        for values, number in zip(self.plan, self.key, strict=True):
+            near &= (values.max(axis=0) >= number * size - self.lattice.gap) & (
+                values.min(axis=0) <= (number + 1) * size + self.lattice.gap
+            )
+        return bool(near.any())
+
     @cached_property
     def is_steep(self) -> np.ndarray:
         return (self.kind == WALL) | (self.kind == SLOPE)

@@ -15,7 +15,7 @@ from ..navmesh import NavMesh
 from .diagnose import explain_empty, level_warnings
 from .ground import PackedGround, sample_ground
 from .join import join_tiles
-from .lattice import Lattice, Point
+from .lattice import Lattice
 from .level import Level, prepare_level
 from .patch import Patch
 from .settings import LARGEST_CELL, BakeSettings, Markup
@@ -50,12 +50,6 @@ def bake_level(level: Level, settings: BakeSettings, markup: Markup) -> Job[Bake
     if not len(navmesh.triangles):
         raise explain_empty(level, settings, markup, tiles)
     return Bake(tiles, navmesh, level_warnings(level, settings))
-
-
-def keys_reached(low: Point, high: Point, settings: BakeSettings) -> list[TileKey]:
-    """The tiles that something within these bounds can change."""
-    first, last = Lattice.of(settings).tiles_reached(low, high)
-    return [(x, y) for x in range(first[0], last[0] + 1) for y in range(first[1], last[1] + 1)]
 
 
 def tile_hashes(level: Level, settings: BakeSettings, markup: Markup) -> Job[dict[TileKey, int]]:
@@ -132,7 +126,7 @@ def _plan(level: Level, lattice: Lattice, markup: Markup, keys: list[TileKey]) -
 
 
 def _bake_tile(patch: Patch | None, work: _Work, cache: GroundCache | None) -> Job[Tile]:
-    if patch is None:
+    if patch is None or not patch.has_floor_on_tile():
         return Tile.empty(work.key, work.input_hash)
     yield Progress(0.0, "Baking")
     ground = None

@@ -7,7 +7,7 @@ from ...geometry.prism import Prism
 from ..agent import Agent
 
 SMALLEST_CELL = 0.005
-LARGEST_CELL = 50.0
+LARGEST_CELL = 100.0
 MOST_CELLS_PER_RADIUS = 50
 TILE_CELLS = 256
 
