@@ -27,15 +27,15 @@ def demo(environment: Environment, words: list[str]) -> int:
 
 def build(environment: Environment, words: list[str]) -> int:
     """make the extension's zip in dist/, and validate it"""
-    source = _copy(CODE + PAPERS, ROOT / "build" / "extension")
+    source = copy_to(ROOT / "build" / "extension", CODE + PAPERS)
     return environment.run("-m", "devtools.package", str(source), *words)
 
 
 def lint(environment: Environment, _words: list[str]) -> int:
     """run ruff, mypy and import-linter"""
     # In place, the checkers do not follow relative imports between the top folders. In a package they do.
-    folder = _copy(["dev.py", "devtools"], ROOT / "build" / "lint")
-    _copy(CODE, folder / "navtools_ext")
+    folder = copy_to(ROOT / "build" / "lint", ["dev.py", "devtools"])
+    copy_to(folder / "navtools_ext", CODE)
     checked = ["-p", "navtools_ext", "-p", "devtools", "-m", "dev", "--cache-dir", str(ROOT / ".mypy_cache")]
     settings = str(ROOT / "pyproject.toml")
     import_linter = "from importlinter.cli import lint_imports_command as run; run()"
@@ -48,15 +48,20 @@ def lint(environment: Environment, _words: list[str]) -> int:
     return max(map(abs, statuses))
 
 
+def pictures(environment: Environment, words: list[str]) -> int:
+    """remake the manual's pictures in a real Blender window: all, or those of the named scripts"""
+    return environment.run("-m", "devtools.pictures", *words)
+
+
 def run(environment: Environment, words: list[str]) -> int:
     """run the environment's Python, as in `run -m navtools --help` or `run benchmarks/bake.py`"""
     return environment.run(*words, cwd=Path.cwd())
 
 
-COMMANDS = {command.__name__: command for command in (test, demo, build, lint, run)}
+COMMANDS = {command.__name__: command for command in (test, demo, build, lint, pictures, run)}
 
 
-def _copy(names: list[str], target: Path) -> Path:
+def copy_to(target: Path, names: list[str]) -> Path:
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir(parents=True)
     for name in names:
@@ -70,7 +75,7 @@ def _copy(names: list[str], target: Path) -> Path:
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__,
-        epilog="commands:\n" + "\n".join(f"  {name:<7}{each.__doc__}" for name, each in COMMANDS.items()),
+        epilog="commands:\n" + "\n".join(f"  {name:<10}{each.__doc__}" for name, each in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(

@@ -32,7 +32,7 @@ def register(*packages: ModuleType) -> None:
 def unregister() -> None:
     while _undo:
         _undo.pop()()
-    # The cache behind `Ledger[int, X]` would keep our modules and so bpy alive, and the wheel then hangs at exit.
+    # The cache behind `Ledger[int, X]` would keep bpy alive, and the wheel then hangs at exit.
     for clear_cache in getattr(typing, "_cleanups", ()):
         clear_cache()
 

@@ -1,0 +1,34 @@
+"""Remakes docs/images/ from docs/shots/: every shot that a script takes becomes a small picture."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+from .checkout import ROOT
+
+WINDOW = ROOT.parent / "shared" / "tools" / "blender-window"
+WIDTH = 1280
+
+
+def remake(script: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([WINDOW, script, folder], cwd=ROOT, check=True)
+        for shot in sorted(Path(folder).iterdir()):
+            target = ROOT / "docs" / "images" / shot.name
+            if shot.suffix != ".png":
+                target.write_bytes(shot.read_bytes())
+                continue
+            picture = Image.open(shot).convert("RGB")
+            picture.thumbnail((WIDTH, WIDTH), Image.Resampling.LANCZOS)
+            picture.quantize(256, Image.Quantize.FASTOCTREE).save(target, optimize=True)
+
+
+if __name__ == "__main__":
+    if not WINDOW.exists():
+        sys.exit(f"The pictures need a Blender window, through {WINDOW}, which is not there.")
+    scripts = sorted((ROOT / "docs" / "shots").glob("*.py"))
+    for each in [ROOT / "docs" / "shots" / f"{name}.py" for name in sys.argv[1:]] or scripts:
+        remake(each)

@@ -1,0 +1,58 @@
+"""For the scripts in docs/shots/, which run inside a Blender window: views, panels and the mouse."""
+
+import importlib
+from collections.abc import Iterator, Sequence
+from math import radians
+from types import ModuleType
+from typing import Any
+
+import bpy
+from mathutils import Euler
+
+
+def module(ui: Any, name: str) -> ModuleType:
+    return importlib.import_module(f"{ui.extension}.{name}")
+
+
+def clear_stage(ui: Any) -> Iterator[float]:
+    """An empty scene in a 3D view that fills the window, with the Nav tab out."""
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
+    with ui.viewport():
+        bpy.ops.screen.screen_full_area()
+    yield 0.5
+    space = ui.area.spaces.active
+    space.show_region_toolbar = space.show_region_tool_header = space.show_gizmo_navigate = False
+    for name in ("show_floor", "show_axis_x", "show_axis_y", "show_cursor", "show_text"):
+        setattr(space.overlay, name, False)
+    yield from ui.sidebar("Nav")
+
+
+def look(ui: Any, target: Sequence[float], distance: float, tilt: float = 55, turn: float = 17) -> None:
+    view = ui.area.spaces.active.region_3d
+    view.view_location, view.view_distance = target, distance
+    view.view_rotation = Euler((radians(tilt), 0, radians(turn))).to_quaternion()
+    view.update()
+
+
+def mouse(ui: Any, point: Sequence[float], button: str = "") -> Iterator[float]:
+    """Move to a point of the level, and then PRESS or RELEASE the left button if asked."""
+    x, y = ui.pixel(point)
+    ui.window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
+    yield 0.3
+    if button:
+        ui.window.event_simulate("LEFTMOUSE", button, x=x, y=y)
+        yield 0.3
+
+
+def click_sidebar(ui: Any, down: int, across: int = 120) -> Iterator[float]:
+    """Pixels from the sidebar's top left corner."""
+    region = ui.region("UI")
+    yield from ui.click((region.x + across, region.y + region.height - down))
+
+
+def settle(ui: Any) -> Iterator[float]:
+    """Wait for the bake and the background jobs."""
+    jobs = module(ui, "navtools.blender.jobs")
+    yield 0.3
+    while jobs.titled_tasks() or jobs.background_tasks():
+        yield 0.2
