@@ -46,7 +46,9 @@ def test_the_zip_installs_bakes_and_leaves_nothing_behind(tmp_path):
     command = [sys.executable, "-c", INSTALL_AND_BAKE, archive]
     done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
-    assert float(done.stdout.split("area")[-1]) == pytest.approx(1.4 * 1.4, abs=0.03)  # the default cube's top
+    assert float(done.stdout.split("area")[-1]) == pytest.approx(
+        1.4 * 1.4, abs=0.03
+    )  # the default cube's top
 
 
 def test_the_demo_gives_a_navmesh_a_path_and_a_picture(tmp_path):

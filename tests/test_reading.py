@@ -199,6 +199,10 @@ def test_changes_name_the_objects(context, changes):
     assert reported() == {"Instance"}
     props.navtools.role = "IGNORE"
     assert reported() == {"Other"}
+    other.location.x = 1
+    assert reported() == set()
+    props.navtools.role = "OBSTACLE"
+    assert reported() == {"Other"}
     other.name = "Renamed"
     assert reported() == {"Other", "Renamed"}
     context.view_layer.layer_collection.children["Props"].exclude = True

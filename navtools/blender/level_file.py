@@ -71,6 +71,10 @@ def _load(path: Path) -> None:
 
 
 def _usd_up(path: Path) -> str:
+    """A USD file states its up axis, and the importer has already turned it by that."""
+    if not hasattr(bpy.utils, "expose_bundled_modules"):
+        raise NavError("With USD files, --up needs bpy 4.4 or later. Leave it out, and the file's own holds.")
+    bpy.utils.expose_bundled_modules()
     from pxr import Usd, UsdGeom
 
     return str(UsdGeom.GetStageUpAxis(Usd.Stage.Open(str(path), Usd.Stage.LoadNone))).lower()
