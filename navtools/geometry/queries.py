@@ -83,6 +83,12 @@ class SoupIndex:
                 hit, limit = self._hit(block, found), found[3]
         return hit
 
+    def all_near(self, point: Point, limit: float) -> list[Hit]:
+        """The nearest point of every triangle within `limit`."""
+        local = self._local(point)
+        blocks = self._near(local, limit)
+        return [self._hit(each, found) for each in blocks for found in each.tree.find_nearest_range(local, limit)]
+
     def cast(self, origin: Point, direction: Point, limit: float = _FAR) -> Hit | None:
         """The first triangle along a ray. The direction may have any length."""
         local, hit = self._local(origin), None

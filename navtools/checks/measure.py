@@ -1,0 +1,146 @@
+"""The obstacles along a track, measured on the level's own triangles."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..geometry.queries import Hit
+from .findings import CLIFF, Finding, Reason, as_point, measurement
+from .gauge import UP, Gauge
+from .passes import Track
+from .widths import Stations, narrowest
+
+_SAME_HEIGHT = 0.01  # metres
+_UNDER_ARCHES = 0.7  # of the headroom: where that is short, the width is taken below this
+
+Placed = tuple[int, Finding]  # with the link that it is at
+
+
+def measure_track(gauge: Gauge, track: Track) -> list[Finding]:
+    """In the order in which they are met. Empty if nothing explains why the bake found no way here."""
+    track, floors = _without_cliffs(gauge, track)
+    agent, lattice = gauge.agent, gauge.lattice
+    z = track.points[:, 2]
+    runs = np.linalg.norm(np.diff(track.points[:, :2], axis=0), axis=1)
+    angles = np.array([_angle(floor) for floor in floors]) * track.steep
+    gradients = np.tan(np.radians(np.maximum(angles[1:], angles[:-1])))
+    steps = track.sill - np.minimum(z[1:], z[:-1]) - np.minimum(gradients * runs, np.abs(np.diff(z)))
+    high, low = steps > lattice.rise + lattice.slack, track.headroom < agent.height - lattice.slack
+
+    apart = math.ceil(2 * lattice.radius) + 1
+    found = [_step(gauge, track, floors, int(run[steps[run].argmax()])) for run in _runs(high, apart)]
+    found += [_low(gauge, track, run) for run in _runs(low, apart)]
+    for run in _runs(angles > agent.max_slope, 2):
+        if np.ptp(z[run]) + lattice.cell * math.tan(math.radians(angles[run].max())) > lattice.step or (
+            len(run) > 2 * lattice.stride
+        ):
+            found.append(_slope(gauge, track, floors, run, angles[run]))
+    found += _blocks(gauge, track)
+    stations = _stations(gauge, track, high | track.steep[1:] | track.steep[:-1], low, apart)
+    pinch = narrowest(gauge, stations, 2 * agent.radius + (0 if found else lattice.cell))
+    if pinch and pinch[1].measured >= pinch[1].needed:
+        advice = " That is too tight to bake: widen it a little, or use a smaller cell size."
+        pinch = pinch[0], replace(pinch[1], message=pinch[1].message + advice)
+    return [finding for _, finding in sorted([*found, *filter(None, [pinch])], key=lambda each: each[0])]
+
+
+def _angle(floor: Hit | None) -> float:
+    return math.degrees(math.acos(min(abs(floor.normal[2]), 1))) if floor else 0.0
+
+
+def _runs(chosen: np.ndarray, apart: int) -> list[np.ndarray]:
+    """The chosen indices, in groups that are more than `apart` from one another."""
+    indices = np.flatnonzero(chosen)
+    return np.split(indices, np.flatnonzero(np.diff(indices) > apart) + 1) if len(indices) else []
+
+
+def _without_cliffs(gauge: Gauge, track: Track) -> tuple[Track, list[Hit | None]]:
+    """Samples on a leaning wall become part of one high link. Also gives the surface at each sample."""
+    floors = [gauge.stood_on(point) for point in track.points.tolist()]
+    cliffs = track.steep & [_angle(floor) >= max(CLIFF, gauge.agent.max_slope) for floor in floors]
+    cliffs[[0, -1]] = False
+    kept = np.flatnonzero(~cliffs)
+    sill, headroom = np.maximum.reduceat(track.sill, kept[:-1]), np.minimum.reduceat(track.headroom, kept[:-1])
+    return Track(track.points[kept], track.steep[kept], sill, headroom), [floors[index] for index in kept]
+
+
+def _step(gauge: Gauge, track: Track, floors: list[Hit | None], link: int) -> Placed:
+    lower, upper = sorted((link, link + 1), key=lambda index: track.points[index, 2])
+    (x, y, bottom), beyond, top = track.points[lower].tolist(), track.points[upper], float(track.sill[link])
+    slack, toward = gauge.lattice.slack, (beyond[0] - x, beyond[1] - y, 0.0)
+    heights = (top - 2 * slack, (top + bottom) / 2)
+    hits = (gauge.index.cast((x, y, height), toward, math.hypot(*toward)) for height in heights)
+    face = next((hit for hit in hits if hit and not gauge.is_floor(hit)), None)
+    if face:  # either floor may slope, so follow both to the face
+        x, y, _ = face.position
+        bottom = _height_at(gauge, floors[lower], x, y, bottom)
+        top = top if top > beyond[2] + slack else _height_at(gauge, floors[upper], x, y, top)
+    owner = face or floors[upper]
+    name = gauge.name(owner.triangle) if owner else ""
+    rise = track.points[link + 1, 2] - track.points[link, 2]
+    way = "over" if abs(rise) <= gauge.lattice.rise else "up onto" if rise > 0 else "down from"
+    agent, span = gauge.agent, [(x, y, bottom), (x, y, top)]
+    return link, measurement(Reason.STEP, agent, name, top - bottom, agent.max_step, span, f"The step {way} {name}")
+
+
+def _height_at(gauge: Gauge, floor: Hit | None, x: float, y: float, otherwise: float) -> float:
+    if floor is None or floor.normal[2] < gauge.lattice.least_upness:
+        return otherwise
+    (at_x, at_y, at_z), (nx, ny, nz) = floor.position, floor.normal
+    return at_z - (nx * (x - at_x) + ny * (y - at_y)) / nz
+
+
+def _low(gauge: Gauge, track: Track, run: np.ndarray) -> Placed:
+    least = float(track.headroom[run].min())
+    lowest = run[track.headroom[run] <= least + _SAME_HEIGHT]
+    link, slack = int(lowest[len(lowest) // 2]), gauge.lattice.slack
+    ends, sill = track.points[link : link + 2], track.sill[link]
+    reach = track.headroom[link] + 2 * slack
+    overhead = [gauge.index.cast((x, y, z + slack), UP, sill - z + reach) for x, y, z in ends.tolist()]
+    # A lintel may be thin enough to hang between the two ends.
+    lintel = gauge.index.first_hit(*(np.append(end[:2], sill + reach) for end in ends))
+    middle = np.append(ends[:, :2].mean(axis=0), sill + reach)
+    ceiling = next(filter(None, [*overhead, lintel]), None) or gauge.index.nearest(middle)
+    assert ceiling is not None
+    (x, y, _), name, agent = ceiling.position, gauge.name(ceiling.triangle), gauge.agent
+    span = [(x, y, sill), (x, y, sill + least)]
+    return link, measurement(Reason.LOW, agent, name, least, agent.height, span, f"The headroom under {name}")
+
+
+def _slope(gauge: Gauge, track: Track, floors: list[Hit | None], run: np.ndarray, angles: np.ndarray) -> Placed:
+    steepest = run[angles >= angles.max() - 0.5]
+    sample = int(steepest[len(steepest) // 2])
+    floor, agent = floors[sample], gauge.agent
+    assert floor is not None
+    downhill = np.cross(np.cross(UP, floor.normal), floor.normal)
+    half = max(math.dist(*track.points[steepest[[0, -1]]]) / 2, gauge.lattice.cell)
+    span = track.points[sample] + np.outer((1, -1), downhill / np.linalg.norm(downhill) * min(half, agent.height))
+    name = gauge.name(floor.triangle)
+    what = f"The slope of {name}"
+    return sample, measurement(Reason.SLOPE, agent, name, float(angles.max()), agent.max_slope, span, what)
+
+
+def _blocks(gauge: Gauge, track: Track) -> Iterator[Placed]:
+    site = gauge.site
+    touched = site.blocked(track.points, max(site.agent.radius - site.lattice.cell / 4, 0))
+    for block in np.unique(touched[touched >= 0]):
+        samples = np.flatnonzero(touched == block)
+        sample, name = int(samples[len(samples) // 2]), site.name_of(site.markup.blocks[block])
+        yield sample, Finding(Reason.FORBIDDEN, as_point(track.points[sample]), name, f"{name} blocks the way.")
+
+
+def _stations(gauge: Gauge, track: Track, uneven: np.ndarray, low: np.ndarray, apart: int) -> Stations:
+    """What the track itself climbs over or ducks under must not count as a wall beside it."""
+    z, agent = track.points[:, 2], gauge.agent
+
+    def nearby(values: np.ndarray) -> np.ndarray:
+        padded = np.pad(values, apart + 1, constant_values=-np.inf)
+        return np.lib.stride_tricks.sliding_window_view(padded, 2 * apart + 2).max(axis=1)
+
+    crest = nearby(np.where(uneven, track.sill, -np.inf))
+    lintel = -nearby(np.where(low, -track.sill - _UNDER_ARCHES * track.headroom, -np.inf))
+    floor = np.maximum(z, crest)
+    high = np.maximum(np.minimum(floor + agent.height - 2 * gauge.lattice.slack, lintel), floor + 0.05 * agent.height)
+    return Stations(track.points, np.minimum(floor + gauge.knee, (floor + 3 * high) / 4), high, crest == -np.inf)
