@@ -41,6 +41,8 @@ def _draw_tags(box: bpy.types.UILayout, context: bpy.types.Context, target: bpy.
     column.prop(tags, "blocks")
     if context.scene.navtools.areas:
         column.prop(tags, "area")
+        if material := kind == "OBJECT" and target.active_material:
+            column.prop(material.navtools, "area", text=f"Area of {material.name}", translate=False)
     if target.library or target.override_library or local is not None:
         text = "Tag in This File" if local is None else "Use the Library's Tags"
         box.operator("navtools.tag_locally", text=text, icon="LINKED").target = kind

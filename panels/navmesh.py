@@ -12,8 +12,6 @@ from ..navtools.blender.ground.state import GroundState, SceneNavmesh, active_na
 from ..navtools.core.errors import NavError
 from .base import NavPanel, message, progress
 
-MOST_WARNINGS = 3
-
 
 class NAVTOOLS_UL_agents(bpy.types.UIList):
     def draw_item(
@@ -83,10 +81,6 @@ def _draw_status(
     if (corners := faults.corners(context.scene)) is not None:
         text = f"{len(corners):,} triangles could not be mended. They are selected in their mesh."
         message(box, context, text, "ERROR")
-    for warning in held.warnings[:MOST_WARNINGS]:
-        message(box, context, warning, "ERROR")
-    if len(held.warnings) > MOST_WARNINGS:
-        box.label(text=f"and {len(held.warnings) - MOST_WARNINGS} more warnings", icon="BLANK1")
 
 
 class NavmeshSection(NavPanel):

@@ -88,7 +88,9 @@ def low_door(rng):
 
 def platform(rng):
     height = rng.choice([rng.uniform(0.37, 0.6), rng.uniform(0.6, 3)])
-    found = Blockage([hall(), box((0, -3, 0), (8, 3, height), "Dais")], "step", height, (0, 0, height / 2), ("Dais",))
+    found = Blockage(
+        [hall(), box((0, -3, 0), (8, 3, height), "Dais")], "step", height, (0, 0, height / 2), ("Dais",)
+    )
     ends = [(-6, 0, 0), (6, 0, height)][:: rng.choice([1, -1])]
     return replace(found, start=ends[0], goal=ends[1])
 
@@ -173,4 +175,6 @@ def faults(case, answer):
         "place": math.dist(found.position, case.place) > 1,
         "figure": abs(found.measured - case.measured) > TOLERANCES[case.reason],
     }
-    return [f"{what}: {found.message} Truth: {case.measured:.3f}" for what, is_wrong in wrong.items() if is_wrong]
+    return [
+        f"{what}: {found.message} Truth: {case.measured:.3f}" for what, is_wrong in wrong.items() if is_wrong
+    ]

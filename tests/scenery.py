@@ -1,11 +1,14 @@
 """Puts the soups of `shapes` into a Blender scene."""
 
+import json
+
 import bpy
 
 from navtools.blender.ground import live
 from navtools.blender.ground.state import active_navmesh
 from navtools.blender.nav_objects import fill_mesh
 from navtools.blender.sections import scene_to_asset
+from navtools.cli.main import main
 from navtools.formats.asset import load_asset, save_asset
 
 
@@ -50,3 +53,11 @@ def exported(folder, warnings=None):
     warnings = [] if warnings is None else warnings
     save_asset(scene_to_asset(bpy.context, warnings.append), folder / "exported.json")
     return load_asset(folder / "exported.json")
+
+
+def command(capsys, *words):
+    """Run the command line with --json in this process. Gives its exit status and what it printed."""
+    capsys.readouterr()
+    status = main([*map(str, words), "--json"])
+    printed = capsys.readouterr()
+    return status, json.loads(printed.out) if printed.out else printed.err

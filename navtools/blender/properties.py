@@ -18,7 +18,7 @@ from bpy.props import (
 )
 
 from ..core.errors import NavError
-from .signals import on_retagged
+from .signals import on_area_edited, on_area_renamed, on_retagged
 
 FORMAT_VERSION = 1
 DEFAULT_AREA = "default"
@@ -32,6 +32,15 @@ _INHERIT = ("INHERIT", "Automatic", "Follow the name patterns, then the collecti
 
 
 def _retagged(_owner: Any, context: bpy.types.Context) -> None:
+    on_retagged.send(context.scene)
+
+
+def _area_edited(_area: Any, context: bpy.types.Context) -> None:
+    on_area_edited.send(context.scene)
+
+
+def _area_renamed(area: Any, context: bpy.types.Context) -> None:
+    on_area_renamed.send(area.id_data, area)
     on_retagged.send(context.scene)
 
 
@@ -100,9 +109,14 @@ class NavtoolsLocalTags(Tags, bpy.types.PropertyGroup):
 
 
 class NavtoolsArea(bpy.types.PropertyGroup):
-    name: StringProperty(name="Name", description="The area type's name in exports", update=_retagged)
+    name: StringProperty(name="Name", description="The area type's name in exports", update=_area_renamed)
+    last_name: StringProperty(description="The name that tags know it by, until a new one is carried to them")
     cost: FloatProperty(
-        name="Cost", description="What a metre here costs, in metres of ordinary ground", default=1.0
+        name="Cost",
+        description="What a metre here costs, in metres of ordinary ground; above 0",
+        default=1.0,
+        options=set(),
+        update=_area_edited,
     )
     colour: FloatVectorProperty(
         name="Colour",
@@ -111,6 +125,7 @@ class NavtoolsArea(bpy.types.PropertyGroup):
         min=0,
         max=1,
         default=(0.9, 0.62, 0.0),
+        update=_area_edited,
     )
 
 

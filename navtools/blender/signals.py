@@ -24,3 +24,5 @@ class Signal:
 
 
 on_retagged = Signal()  # (scene): a tag or a name pattern was edited
+on_area_edited = Signal()  # (scene): the cost or colour of an area type
+on_area_renamed = Signal()  # (scene, area)

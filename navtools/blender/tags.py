@@ -10,6 +10,7 @@ import bpy
 from ..geometry.soup import BLOCKS_FLYERS, BLOCKS_WALKERS, WALKABLE
 
 NAV = "NAV"  # the role of nav objects
+PATCH, DOOR = "patch", "door"  # the kinds of nav object that change what the level is
 
 _ROLE_FLAGS = {
     "WALKABLE": WALKABLE | BLOCKS_WALKERS | BLOCKS_FLYERS,
@@ -64,6 +65,8 @@ class Tagging:
 
     def own(self, target: bpy.types.ID) -> Tag:
         stored = target.navtools
+        if getattr(stored, "kind", "") == PATCH:  # floor that only walkers know of
+            return Tag("WALKABLE", "WALKERS", stored.area, PATCH)
         if getattr(stored, "kind", ""):
             return Tag(NAV, kind=stored.kind)
         tag = _stored(stored)
@@ -99,7 +102,13 @@ class Tagging:
         for operand in [operand for obj in inherited for operand in _boolean_operands(obj)]:
             if operand in inherited:
                 inherited[operand] = Tag("IGNORE")
-        return {obj: self.own(obj).over(outer) for obj, outer in inherited.items()}
+        tags = {obj: self.own(obj).over(outer) for obj, outer in inherited.items()}
+        for leaf in _door_leaves([obj for obj, tag in tags.items() if tag.kind == DOOR], tags):
+            tag = tags[leaf]
+            tags[leaf] = (
+                tag._replace(role="IGNORE") if tag.blocks == "WALKERS" else tag._replace(blocks="FLYERS")
+            )
+        return tags
 
     def _walk_layer(
         self, layer: bpy.types.LayerCollection, outer: Tag
@@ -126,6 +135,16 @@ def instanced_collection(obj: bpy.types.Object) -> bpy.types.Collection | None:
 def _stored(tags: Any) -> Tag:
     role, blocks = tags.role, tags.blocks
     return Tag("" if role == "INHERIT" else role, "" if blocks == "INHERIT" else blocks, tags.area)
+
+
+def _door_leaves(doors: list[bpy.types.Object], tags: dict[bpy.types.Object, Tag]) -> list[bpy.types.Object]:
+    """The leaves and their children. The door itself decides whether walkers pass."""
+    leaves = {leaf.object for door in doors for leaf in door.navtools_door.leaves} - {None}
+
+    def belongs(obj: bpy.types.Object | None) -> bool:
+        return obj is not None and (obj in leaves or belongs(obj.parent))
+
+    return [obj for obj, tag in tags.items() if not tag.kind and belongs(obj)] if leaves else []
 
 
 def _boolean_operands(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:

@@ -41,8 +41,16 @@ class Crossings:
     def __init__(
         self, gauge: Gauge, regions: Regions, passes: Passes, outline: Outline, start: Point, goal: Point
     ) -> None:
-        self._gauge, self._passes, self._outline, self._start, self._goal = gauge, passes, outline, start, goal
-        self._ways: defaultdict[int, defaultdict[int, list[Crossing]]] = defaultdict(lambda: defaultdict(list))
+        self._gauge, self._passes, self._outline, self._start, self._goal = (
+            gauge,
+            passes,
+            outline,
+            start,
+            goal,
+        )
+        self._ways: defaultdict[int, defaultdict[int, list[Crossing]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
         self._opened: set[int] = set()
         self._ledges = find_ledges(gauge, outline)
         for here, there, ends, findings in regions.rules(start, goal):

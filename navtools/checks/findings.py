@@ -58,7 +58,9 @@ def size_of(reason: Reason, measured: ArrayLike, agent: Agent) -> np.ndarray:
     elif reason == Reason.STEP:
         factor = value / max(agent.max_step, agent.height / 50)
     elif reason == Reason.SLOPE:
-        factor = np.tan(np.radians(np.minimum(value, CLIFF))) / math.tan(math.radians(max(agent.max_slope, 1)))
+        factor = np.tan(np.radians(np.minimum(value, CLIFF))) / math.tan(
+            math.radians(max(agent.max_slope, 1))
+        )
     else:
         factor = 1 + value / max(width, agent.height / 10)
     return np.log(np.maximum(factor, 1))

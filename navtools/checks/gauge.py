@@ -27,12 +27,11 @@ class Gauge:
 
     def __init__(self, site: Site, low: np.ndarray, high: np.ndarray) -> None:
         self.site, self.agent, self.lattice = site, site.agent, site.lattice
-        soup = site.soup
-        coordinates = [np.ascontiguousarray(values)[soup.triangles.T] for values in soup.vertices.T]
-        boxes = np.array([[each.min(axis=0), each.max(axis=0)] for each in coordinates])
-        near = ((boxes[:2, 0].T <= high[:2]) & (boxes[:2, 1].T >= low[:2])).all(axis=1)
+        soup, boxes = site.soup, site.boxes
+        near = ((high[:2] >= boxes[:2, 0].T) & (low[:2] <= boxes[:2, 1].T)).all(axis=1)
         self.index = SoupIndex(soup.select(near))
         self._boxes = np.ascontiguousarray(boxes[:, :, near])
+        self._near, self._with_whole = near, dict[int, SoupIndex]()
         self.knee = self.lattice.step + 2 * self.lattice.slack
         self.stride = self.lattice.gap * self.lattice.cell  # the widest gap that is walked over
 
@@ -48,6 +47,17 @@ class Gauge:
     def under(self, point: Point, above: float, below: float) -> Hit | None:
         """The first surface on the way down, from `above` over the point to `below` under it."""
         return self.index.cast((point[0], point[1], point[2] + above), DOWN, above + below)
+
+    def solid_around(self, point: Point) -> str:
+        """The name of the object that a point is inside or under, or nothing."""
+        lid = self.index.cast(point, UP)
+        if lid is None or lid.normal[2] <= 0:
+            return ""
+        owner = int(self.index.soup.objects[lid.triangle])
+        if owner not in self._with_whole:  # its sides may lie outside the box
+            soup = self.site.soup
+            self._with_whole[owner] = SoupIndex(soup.select(self._near | (soup.objects == owner)))
+        return self.name(lid.triangle) if self._with_whole[owner].solid_around(point) else ""
 
     def stood_on(self, point: Point) -> Hit | None:
         """The surface that a floor sample lies on, or the nearest if it bridges a crack."""
@@ -129,8 +139,10 @@ class Gauge:
             return True
         above = (point[0], point[1], point[2] + self.lattice.slack)
         near = self.index.nearest(above, self.stride / 2)
-        return near is not None and abs(near.position[2] - point[2]) <= 2 * self.lattice.slack and (
-            self.under(point, reach, reach) is None
+        return (
+            near is not None
+            and abs(near.position[2] - point[2]) <= 2 * self.lattice.slack
+            and (self.under(point, reach, reach) is None)
         )
 
     def _facing_up(self, hit: Hit | None) -> Hit | None:

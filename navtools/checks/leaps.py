@@ -38,7 +38,9 @@ class Outline:
         batches = np.array_split(theirs, len(ours) * len(theirs) // _MOST_PAIRS + 1)
         piece = among[np.concatenate([(squares - batch @ ours.T).argmin(axis=1) for batch in batches])]
         along = self.pieces[piece]
-        shares = ((self.points[targets] - self.points[piece]) * along).sum(axis=1) / np.square(along).sum(axis=1)
+        shares = ((self.points[targets] - self.points[piece]) * along).sum(axis=1) / np.square(along).sum(
+            axis=1
+        )
         return piece, self.points[piece] + np.clip(shares, -0.5, 0.5)[:, None] * along
 
 
@@ -89,7 +91,9 @@ def measure_leap(gauge: Gauge, ends: np.ndarray) -> list[Finding]:
     if not inside.all():
         outside = line[~inside][(~inside).sum() // 2]
         name = gauge.site.nearest_bound(outside)
-        return [Finding(Reason.FORBIDDEN, as_point(outside), name, f"The way leaves the bounds set by {name}.")]
+        return [
+            Finding(Reason.FORBIDDEN, as_point(outside), name, f"The way leaves the bounds set by {name}.")
+        ]
     return [_gap(gauge, *banks) for banks in _banks(gauge, line) if _width(*banks) > gauge.stride / 2]
 
 
@@ -132,7 +136,9 @@ def _gap(gauge: Gauge, near: Contact, far: Contact) -> Finding:
     gap = measurement(Reason.GAP, agent, name, _width(near, far), needed, [near.position, far.position], what)
     if gap.measured <= agent.max_jump and not note:
         note = " No jump was generated there, for want of a clear arc: add a link."
-    return replace(gap, message=gap.message + note, size=gap.size + float(size_of(Reason.STEP, abs(rise), agent)))
+    return replace(
+        gap, message=gap.message + note, size=gap.size + float(size_of(Reason.STEP, abs(rise), agent))
+    )
 
 
 def measure_breach(gauge: Gauge, ends: np.ndarray) -> Finding:

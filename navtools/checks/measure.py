@@ -62,7 +62,10 @@ def _without_cliffs(gauge: Gauge, track: Track) -> tuple[Track, list[Hit | None]
     cliffs = track.steep & [_angle(floor) >= max(CLIFF, gauge.agent.max_slope) for floor in floors]
     cliffs[[0, -1]] = False
     kept = np.flatnonzero(~cliffs)
-    sill, headroom = np.maximum.reduceat(track.sill, kept[:-1]), np.minimum.reduceat(track.headroom, kept[:-1])
+    sill, headroom = (
+        np.maximum.reduceat(track.sill, kept[:-1]),
+        np.minimum.reduceat(track.headroom, kept[:-1]),
+    )
     return Track(track.points[kept], track.steep[kept], sill, headroom), [floors[index] for index in kept]
 
 
@@ -82,7 +85,9 @@ def _step(gauge: Gauge, track: Track, floors: list[Hit | None], link: int) -> Pl
     rise = track.points[link + 1, 2] - track.points[link, 2]
     way = "over" if abs(rise) <= gauge.lattice.rise else "up onto" if rise > 0 else "down from"
     agent, span = gauge.agent, [(x, y, bottom), (x, y, top)]
-    return link, measurement(Reason.STEP, agent, name, top - bottom, agent.max_step, span, f"The step {way} {name}")
+    return link, measurement(
+        Reason.STEP, agent, name, top - bottom, agent.max_step, span, f"The step {way} {name}"
+    )
 
 
 def _height_at(gauge: Gauge, floor: Hit | None, x: float, y: float, otherwise: float) -> float:
@@ -109,14 +114,18 @@ def _low(gauge: Gauge, track: Track, run: np.ndarray) -> Placed:
     return link, measurement(Reason.LOW, agent, name, least, agent.height, span, f"The headroom under {name}")
 
 
-def _slope(gauge: Gauge, track: Track, floors: list[Hit | None], run: np.ndarray, angles: np.ndarray) -> Placed:
+def _slope(
+    gauge: Gauge, track: Track, floors: list[Hit | None], run: np.ndarray, angles: np.ndarray
+) -> Placed:
     steepest = run[angles >= angles.max() - 0.5]
     sample = int(steepest[len(steepest) // 2])
     floor, agent = floors[sample], gauge.agent
     assert floor is not None
     downhill = np.cross(np.cross(UP, floor.normal), floor.normal)
     half = max(math.dist(*track.points[steepest[[0, -1]]]) / 2, gauge.lattice.cell)
-    span = track.points[sample] + np.outer((1, -1), downhill / np.linalg.norm(downhill) * min(half, agent.height))
+    span = track.points[sample] + np.outer(
+        (1, -1), downhill / np.linalg.norm(downhill) * min(half, agent.height)
+    )
     name = gauge.name(floor.triangle)
     what = f"The slope of {name}"
     return sample, measurement(Reason.SLOPE, agent, name, float(angles.max()), agent.max_slope, span, what)
@@ -128,7 +137,10 @@ def _blocks(gauge: Gauge, track: Track) -> Iterator[Placed]:
     for block in np.unique(touched[touched >= 0]):
         samples = np.flatnonzero(touched == block)
         sample, name = int(samples[len(samples) // 2]), site.name_of(site.markup.blocks[block])
-        yield sample, Finding(Reason.FORBIDDEN, as_point(track.points[sample]), name, f"{name} blocks the way.")
+        yield (
+            sample,
+            Finding(Reason.FORBIDDEN, as_point(track.points[sample]), name, f"{name} blocks the way."),
+        )
 
 
 def _stations(gauge: Gauge, track: Track, uneven: np.ndarray, low: np.ndarray, apart: int) -> Stations:
@@ -142,5 +154,9 @@ def _stations(gauge: Gauge, track: Track, uneven: np.ndarray, low: np.ndarray, a
     crest = nearby(np.where(uneven, track.sill, -np.inf))
     lintel = -nearby(np.where(low, -track.sill - _UNDER_ARCHES * track.headroom, -np.inf))
     floor = np.maximum(z, crest)
-    high = np.maximum(np.minimum(floor + agent.height - 2 * gauge.lattice.slack, lintel), floor + 0.05 * agent.height)
-    return Stations(track.points, np.minimum(floor + gauge.knee, (floor + 3 * high) / 4), high, crest == -np.inf)
+    high = np.maximum(
+        np.minimum(floor + agent.height - 2 * gauge.lattice.slack, lintel), floor + 0.05 * agent.height
+    )
+    return Stations(
+        track.points, np.minimum(floor + gauge.knee, (floor + 3 * high) / 4), high, crest == -np.inf
+    )

@@ -50,7 +50,9 @@ class Passes:
             halves.append((samples, links))
         (near, near_links), (far, far_links) = halves[::-1] if backward else halves
         samples, links = near[::-1] + far, [*near_links[::-1], meeting, *far_links]
-        return Track(fringe.points[samples], fringe.steep[samples], fringe.sill[links], fringe.headroom[links])
+        return Track(
+            fringe.points[samples], fringe.steep[samples], fringe.sill[links], fringe.headroom[links]
+        )
 
 
 def find_passes(site: Site, fringe: Fringe) -> Job[Passes]:

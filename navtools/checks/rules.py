@@ -12,7 +12,9 @@ from ..ground.navmesh import NavMesh
 from .findings import Finding, Reason, as_point
 from .site import Site
 
-Rule = tuple[int, int, np.ndarray, list[Finding]]  # from a region, to a region, the (2, 3) ends, what forbids it
+Rule = tuple[
+    int, int, np.ndarray, list[Finding]
+]  # from a region, to a region, the (2, 3) ends, what forbids it
 
 
 class Regions:

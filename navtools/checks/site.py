@@ -1,7 +1,8 @@
 """Everything that one agent's navmesh was made from, and the navmesh itself."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -37,6 +38,19 @@ class Site:
     def soup(self) -> Soup:
         return self.level.soup()
 
+    @cached_property
+    def boxes(self) -> np.ndarray:
+        """(3, 2, T): each axis's least and greatest value for every triangle of the soup."""
+        coordinates = (np.ascontiguousarray(values)[self.soup.triangles.T] for values in self.soup.vertices.T)
+        return np.array([[each.min(axis=0), each.max(axis=0)] for each in coordinates])
+
+    def with_doors(self, is_open: dict[str, bool]) -> Self:
+        if not is_open:
+            return self
+        navmesh = self.navmesh.with_doors(is_open)
+        unseeded = navmesh if self.unseeded is self.navmesh else self.unseeded.with_doors(is_open)
+        return replace(self, navmesh=navmesh, unseeded=unseeded)
+
     def name_of(self, shape: Prism) -> str:
         return self.names.get(shape, "a volume")
 
@@ -46,7 +60,9 @@ class Site:
         low, high = points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
         for number, block in enumerate(self.markup.blocks):
             corners = block.outline
-            if (corners.min(axis=0) - margin > high[:2]).any() or (corners.max(axis=0) + margin < low[:2]).any():
+            if (corners.min(axis=0) - margin > high[:2]).any() or (
+                corners.max(axis=0) + margin < low[:2]
+            ).any():
                 continue
             z = points[:, 2]
             level = (z > block.bottom - self.agent.height) & (z <= block.top + self.lattice.slack)

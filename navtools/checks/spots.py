@@ -26,12 +26,10 @@ def explain_spot(site: Site, point: Point) -> Finding | None:
     touched = gauge.index.nearest(point, site.agent.height / 200)
     above = site.agent.height / 100
     floor = gauge.floor(point, above) or touched or gauge.under(point, above, DEFAULT_SNAP[1])
-    if solid := gauge.index.solid_around(np.add(point, np.multiply(floor.normal if floor else UP, above))):
-        # A point that was given a little too low means the floor over it.
-        if floor or solid.distance > DEFAULT_SNAP[1]:
-            name = gauge.name(solid.triangle)
-            return _plain(point, name, f"This spot is inside or under {name}.")
-        floor = solid
+    solid = gauge.solid_around(np.add(point, np.multiply(floor.normal if floor else UP, above)))
+    # A point that was given a little too low means the floor over it.
+    if solid and (floor or not (floor := gauge.index.cast(point, UP, DEFAULT_SNAP[1]))):
+        return _plain(point, solid, f"This spot is inside or under {solid}.")
     if floor is None:
         if below := gauge.under(point, 0, 1e6):
             name = gauge.name(below.triangle)
@@ -66,7 +64,9 @@ def _causes(gauge: Gauge, floor: Hit) -> Iterator[Finding]:
         yield measurement(Reason.SLOPE, agent, name, angle, agent.max_slope, span, f"The slope of {name}")
     if not gauge.is_walkable(floor):
         yield _plain(point, name, f"{name} is tagged as an obstacle only, so nobody walks on it.")
-    if ceiling := gauge.index.cast(np.add(point, (0, 0, lattice.slack)), UP, agent.height - 2 * lattice.slack):
+    if ceiling := gauge.index.cast(
+        np.add(point, (0, 0, lattice.slack)), UP, agent.height - 2 * lattice.slack
+    ):
         over, room = gauge.name(ceiling.triangle), ceiling.position[2] - point[2]
         what = f"The headroom under {over}"
         yield measurement(Reason.LOW, agent, over, room, agent.height, [point, ceiling.position], what)
@@ -84,7 +84,9 @@ def _causes(gauge: Gauge, floor: Hit) -> Iterator[Finding]:
         yield _too_near(gauge, point, min(contacts, key=lambda each: math.dist(each.position[:2], point[:2])))
     if lid := gauge.index.cast(np.add(point, (0, 0, lattice.slack)), UP):
         over = gauge.name(lid.triangle)
-        if lid.normal[2] > 0 and all(gauge.index.cast(np.add(point, (0, 0, gauge.knee)), way) for way in _fan()):
+        if lid.normal[2] > 0 and all(
+            gauge.index.cast(np.add(point, (0, 0, gauge.knee)), way) for way in _fan()
+        ):
             yield _plain(point, over, f"This spot is shut in under {over}.")
     smallest = site.settings.min_island
     yield _plain(point, name, f"The free floor on {name} here is under the smallest island, {smallest:g} m².")

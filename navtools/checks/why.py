@@ -129,7 +129,9 @@ class _Search:
         if not fringes:
             return [], math.inf
         passes = yield from portion(find_passes(site, Fringe.joined(fringes)), 0.5, 0.8)
-        low, high = (np.array(site.lattice.tile_corner(tuple(pick(keys, axis=0)))) for pick in (np.min, np.max))
+        low, high = (
+            np.array(site.lattice.tile_corner(tuple(pick(keys, axis=0)))) for pick in (np.min, np.max)
+        )
         gauge = Gauge(site, low - site.agent.height, high + site.lattice.tile_size + site.agent.height)
         yield from portion(gauge.index.build(), 0.8, 0.85)
         ends = self._start.point, self._goal.point

@@ -67,11 +67,16 @@ def _contacts(
         for direction in _AROUND:
             walls = [gauge.wall((x, y, height), direction, reach) for height in (low + 1e-3, high - 1e-3)]
             found += filter(None, walls)
-            free = abs(walls[0].position[0] - x) + abs(walls[0].position[1] - y) - 0.005 if walls[0] else reach
+            free = (
+                abs(walls[0].position[0] - x) + abs(walls[0].position[1] - y) - 0.005 if walls[0] else reach
+            )
             if stations.on_level[station] and (ledge := gauge.ledge((x, y, z), direction, free)):
                 found.append(ledge)
     stretch = slice(links.start, links.stop + 1)
-    corner, far_corner = stations.points[stretch].min(axis=0) - reach, stations.points[stretch].max(axis=0) + reach
+    corner, far_corner = (
+        stations.points[stretch].min(axis=0) - reach,
+        stations.points[stretch].max(axis=0) + reach,
+    )
     corner[2], far_corner[2] = stations.low[stretch].min(), stations.high[stretch].max()
     edges, edge_triangles = gauge.edge_points(corner, far_corner, gauge.lattice.cell / 2)
     positions = np.concatenate([np.reshape([each.position for each in found], (-1, 3)), edges])

@@ -43,11 +43,11 @@ def _count(text: str) -> int:
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
     context = open_level(args)
-    from ..blender.ground.bake_plan import level_objects, level_reading
+    from ..blender.ground.bake_plan import read_level_job
     from ..blender.ground.baking import bake_agents
 
     plans = read_plans_with_flags(context, args)
-    level = console.run(prepare_level(drain(level_reading(context, level_objects(context)))))
+    level = console.run(prepare_level(drain(read_level_job(context))))
     with using_processes(args.jobs):
         results, warnings = console.run(bake_agents(level, plans))
     console.warn(*warnings)

@@ -23,8 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
     context = open_level(args)
-    from ..blender.ground.bake_plan import level_objects, read_area_types
+    from ..blender.ground.bake_plan import level_objects
     from ..blender.ground.settings import agent_profiles, bake_settings
+    from ..blender.markup.areas import read_area_types
     from ..blender.reading import read_soup
 
     body = {name: getattr(args, name) for name in BODY_FLAGS}

@@ -31,7 +31,7 @@ def _coordinate(text: str) -> float:
     return value
 
 
-def _output_file(text: str) -> Path:
+def output_file(text: str) -> Path:
     check_writable(text)
     return Path(text)
 
@@ -46,7 +46,7 @@ def add_output(
 ) -> None:
     """`-o`, as `args.output`. A missing folder is refused before any work."""
     parser.add_argument(
-        "-o", "--output", required=required, type=_output_file, metavar="FILE", help=description
+        "-o", "--output", required=required, type=output_file, metavar="FILE", help=description
     )
 
 
@@ -72,3 +72,22 @@ def read_ends(args: argparse.Namespace) -> np.ndarray:
     if not (args.start and args.goal):
         raise NavError("A start or a goal is missing. Give --from X Y Z and --to X Y Z, or --queries FILE.")
     return np.array([[args.start, args.goal]])
+
+
+def add_doors(parser: argparse.ArgumentParser) -> None:
+    """`--open` and `--shut`. Read them with `read_doors`."""
+    for state in ("open", "shut"):
+        parser.add_argument(
+            f"--{state}",
+            action="append",
+            default=[],
+            metavar="DOOR",
+            help=f"take a door as {state}; repeatable",
+        )
+
+
+def read_doors(args: argparse.Namespace) -> dict[str, bool]:
+    """Whether each named door is open."""
+    for name in set(args.open) & set(args.shut):
+        raise NavError(f"The door {name!r} is given as both open and shut. Choose one.")
+    return dict.fromkeys(args.open, True) | dict.fromkeys(args.shut, False)

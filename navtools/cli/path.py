@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ..core.errors import NavError
 from ..core.jobs import Job, Progress, portion
 from ..formats.asset import load_asset
 from ..formats.axes import AXES
@@ -13,7 +12,7 @@ from ..ground.locate import DEFAULT_SNAP
 from ..ground.query import METHODS, NavQuery
 from ..ground.results import Path, Status
 from .console import Console, Outcome
-from .options import add_ends, number, read_ends
+from .options import add_doors, add_ends, number, read_doors, read_ends
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,21 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how far in metres an end may be from the navmesh (0.5 0.9)",
     )
     parser.add_argument("--method", choices=METHODS, default=METHODS[0], help="how to search (shortest)")
-    for state in ("open", "shut"):
-        parser.add_argument(
-            f"--{state}",
-            action="append",
-            default=[],
-            metavar="DOOR",
-            help=f"take a door as {state}; repeatable",
-        )
+    add_doors(parser)
 
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
-    ends = read_ends(args)
-    for name in set(args.open) & set(args.shut):
-        raise NavError(f"The door {name!r} is given as both open and shut. Choose one.")
-    doors = dict.fromkeys(args.open, True) | dict.fromkeys(args.shut, False)
+    ends, doors = read_ends(args), read_doors(args)
     query = NavQuery(load_asset(args.asset).navmesh(args.agent).with_doors(doors))
     paths = console.run(_find_all(query, ends, args))
     data = {"seconds": console.seconds, "paths": [_as_json(path) for path in paths]}

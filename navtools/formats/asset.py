@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..checks.routes import RouteCheck
 from ..core.errors import NavError
 from ..ground.grid import NavGrid
 from ..ground.markup import AreaType
@@ -11,6 +12,7 @@ from ..playtest.scenario import PlaytestMarkup
 from ..sky.network import Sky
 from ..voxels.store import Voxels
 from .axes import axes_named
+from .checks import read_check, write_check
 from .fields import Fields
 from .files import FilePath, json_text, read_json, write_file
 from .navmesh import read_areas, read_navmesh, write_area, write_navmesh
@@ -32,6 +34,7 @@ class Asset:
     sky: Sky = field(default_factory=Sky)
     playtest: PlaytestMarkup = field(default_factory=PlaytestMarkup)
     grids: tuple[NavGrid, ...] = ()
+    checks: tuple[RouteCheck, ...] = ()
     axes: str = "blender"
 
     def __post_init__(self) -> None:
@@ -70,6 +73,7 @@ def asset_to_json(asset: Asset, axes: str | None = None) -> dict[str, Any]:
         "voxels": [write_voxels(voxels, target) for voxels in asset.voxels],
         **write_sky(asset.sky, target),
         **write_playtest(asset.playtest, asset.grids, target),
+        "checks": [write_check(check, target) for check in asset.checks],
     }
 
 
@@ -82,6 +86,7 @@ def asset_from_json(document: Any, source: str = "The asset") -> Asset:
         sky=read_sky(fields),
         playtest=read_playtest(fields),
         grids=tuple(map(read_grid, fields.objects("grids"))),
+        checks=tuple(map(read_check, fields.objects("checks"))),
         areas=areas,
         axes=fields.axes.name,
     )

@@ -36,6 +36,7 @@ def join_assets(assets: Iterable[Asset], warnings: list[str] | None = None) -> A
         sky=join_skies([asset.sky for asset in assets]),
         playtest=join_playtests([asset.playtest for asset in assets], navmeshes),
         grids=join_grids([grid for asset in assets for grid in asset.grids], navmeshes),
+        checks=tuple(dict.fromkeys(check for asset in assets for check in asset.checks)),
         axes=assets[0].axes,
     )
 

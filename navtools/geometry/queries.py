@@ -87,7 +87,9 @@ class SoupIndex:
         """The nearest point of every triangle within `limit`."""
         local = self._local(point)
         blocks = self._near(local, limit)
-        return [self._hit(each, found) for each in blocks for found in each.tree.find_nearest_range(local, limit)]
+        return [
+            self._hit(each, found) for each in blocks for found in each.tree.find_nearest_range(local, limit)
+        ]
 
     def cast(self, origin: Point, direction: Point, limit: float = _FAR) -> Hit | None:
         """The first triangle along a ray. The direction may have any length."""

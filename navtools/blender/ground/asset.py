@@ -9,11 +9,12 @@ from ...core.errors import NavError
 from ...core.jobs import drain
 from ...formats.asset import Asset
 from ...ground.navmesh import NavMesh
+from ..markup.areas import read_area_types
 from ..sections import Warn, exporter, importer
 from . import joining, live, store
-from .bake_plan import BakePlan, read_area_types, read_plans
+from .bake_plan import BakePlan, read_plans
 from .baking import store_model
-from .settings import add_profile, agent_profiles, set_body
+from .settings import add_profile, agent_profiles, set_body, set_moves
 from .state import GroundState, SceneNavmesh
 
 
@@ -53,7 +54,7 @@ def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
         navmesh = held.query.navmesh
         if held.carved:
             plan = live.plan_for(scene, profile.key, held, plans)
-            navmesh, _ = drain(joining.whole_navmesh(held, plan, carved=False))
+            navmesh, _ = drain(joining.whole_navmesh(held, plan, state.level, carved=False))
         navmeshes.append(navmesh)
     return replace(asset, navmeshes=tuple(navmeshes), areas=read_area_types(scene))
 
@@ -83,4 +84,5 @@ def _profile_for(scene: bpy.types.Scene, navmesh: NavMesh, arriving: set[str]) -
     profile = profile or (profiles[0] if unused else add_profile(scene, agent))
     profile.name = agent.name
     set_body(profile, agent)
+    set_moves(profile, agent)
     return profile.key

@@ -5,22 +5,29 @@ from dataclasses import dataclass, field, replace
 
 import bpy
 
-from ...core.jobs import Job, Progress
-from ...geometry.soup import Soup
+from ...checks.footings import Footing
+from ...checks.site import Site
+from ...core.errors import NavError
+from ...core.jobs import Job
+from ...geometry.prism import Prism
+from ...geometry.soup import Soup, join_soups
+from ...ground.bake.level import Level
 from ...ground.bake.settings import BakeSettings, Markup
-from ...ground.links import attach_links
 from ...ground.markup import DEFAULT_AREA, AreaType, Door, Link, Point
-from ...ground.navmesh import NavMesh, merge_area_types
-from ...ground.seeds import keep_reachable
+from ...ground.navmesh import NavMesh
 from ...voxels.mesh import SURFACE_NAME
 from .. import voxel_world
+from ..markup.areas import with_area_rules
+from ..markup.reading import read_markup
+from ..markup.settings import CHECK, KINDS, PATCH
+from ..markup.shapes import overlap
+from ..nav_objects import nav_objects
 from ..reading import read_soup_job, source_objects
-from ..units import as_typed
 from . import obstacles, sectors
-from .settings import BODY_FIELDS, agent_profiles, bake_settings, check_profiles
+from .settings import agent_profiles, bake_settings, check_profiles
 
 # A change to a nav object of one of these kinds has the plans read again.
-PLAN_KINDS = {obstacles.KIND, sectors.KIND}
+PLAN_KINDS = {obstacles.KIND, sectors.KIND, *KINDS} - {CHECK}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +36,44 @@ class BakePlan:
     markup: Markup = field(default_factory=Markup)
     carved_markup: Markup | None = None  # with the obstacles that stay out of exports, if there are any
     area_types: tuple[AreaType, ...] = (DEFAULT_AREA,)
-    doors: tuple[Door, ...] = ()
+    doors: dict[int, Door] = field(default_factory=dict)  # by the number that their zones carry
     links: tuple[Link, ...] = ()
     seeds: dict[str, Point] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()  # markup that had to be left out
+    footings: tuple[Footing, ...] = ()
+    names: dict[Prism, str] = field(default_factory=dict)  # of the markup's shapes
+    sector: Prism | None = None
 
     @property
     def finish(self) -> tuple[object, ...]:
         """What is applied after the tiles are joined, for comparing."""
-        bounds = [(each.outline.tolist(), each.bottom, each.top) for each in self.markup.bounds]
-        return self.settings, bounds, self.area_types, self.doors, self.links, self.seeds, self.warnings
+        shapes = [*self.markup.bounds, *(zone.shape for zone in self.markup.zones)]
+        outlines = [(each.outline.tobytes(), each.bottom, each.top) for each in shapes]
+        areas = self.area_types, [zone.area for zone in self.markup.zones]
+        return (
+            self.settings,
+            outlines,
+            areas,
+            self.doors,
+            self.links,
+            self.seeds,
+            self.warnings,
+            self.footings,
+        )
+
+    @property
+    def generates_links(self) -> bool:
+        agent = self.settings.agent
+        return bool(agent.max_jump or agent.max_jump_height or agent.max_drop)
+
+    @property
+    def needs_level(self) -> bool:
+        """Whether finishing the navmesh looks at the level's triangles."""
+        return self.generates_links or bool(self.footings)
+
+    def site(self, level: Level, navmesh: NavMesh, unseeded: NavMesh, carved: bool = False) -> Site:
+        markup = (carved and self.carved_markup) or self.markup
+        return Site(level, self.settings, navmesh, unseeded, markup, self.names, self.links)
 
 
 def read_plans(context: bpy.types.Context, **overrides: float | None) -> dict[int, BakePlan]:
@@ -47,25 +82,42 @@ def read_plans(context: bpy.types.Context, **overrides: float | None) -> dict[in
     check_profiles(scene)
     context.view_layer.update()
     frozen, passing = obstacles.read_obstacles(context)
-    markup = Markup(blocks=frozen, bounds=sectors.read_bounds(context))
-    carved = replace(markup, blocks=markup.blocks + passing) if passing else None
-    area_types = read_area_types(scene)
+    authored, sector = read_markup(context), next(iter(sectors.read_bounds(context)), None)
     plans = {}
     for profile in agent_profiles(scene):
-        settings = bake_settings(profile, **overrides)
+        settings, problems = bake_settings(profile, **overrides), list(authored.problems)
         if overrides.get("cell") is None:
             settings = sectors.with_own_cell(scene, settings)
-        plans[profile.key] = BakePlan(settings, markup, carved, area_types)
+        agent = with_area_rules(scene, settings.agent, profile, problems)
+        markup, names = authored.shapes_for(agent)
+        bounds = _within_sector({each: names[each] for each in markup.bounds}, sector)
+        markup = Markup(markup.zones, (*markup.blocks, *frozen), tuple(bounds))
+        plans[profile.key] = BakePlan(
+            replace(settings, agent=agent),
+            markup,
+            replace(markup, blocks=(*markup.blocks, *passing)) if passing else None,
+            authored.area_types,
+            {each.number: each.door for each in authored.doorways},
+            tuple(authored.links),
+            authored.seeds_for(agent),
+            tuple(problems),
+            authored.footings(),
+            names | bounds | frozen | passing,
+            sector,
+        )
     return plans
 
 
-def read_area_types(scene: bpy.types.Scene) -> tuple[AreaType, ...]:
-    """Numbered as in a soup."""
-    named = [
-        AreaType(area.name, as_typed(area.cost), tuple(map(as_typed, area.colour)))  # type: ignore[arg-type]
-        for area in scene.navtools.areas
-    ]
-    return (DEFAULT_AREA, *named)
+def _within_sector(bounds: dict[Prism, str], sector: Prism | None) -> dict[Prism, str]:
+    if sector is None:
+        return bounds
+    if not bounds:
+        return {sector: "the sector"}
+    if not (shared := {both: name for bound, name in bounds.items() if (both := overlap(bound, sector))}):
+        raise NavError(
+            "No bounding volume reaches into the sector, so there is nothing to bake. Move one there."
+        )
+    return shared
 
 
 def level_objects(context: bpy.types.Context) -> list[bpy.types.Object] | None:
@@ -80,38 +132,20 @@ def level_reading(
     context: bpy.types.Context, objects: list[bpy.types.Object] | None, names: Container[str] | None = None
 ) -> Job[Soup]:
     """Read these objects, or the voxel surface if that is the source. `names` narrows it to what changed."""
-    if context.scene.navtools_ground.source == "VOXELS":
-        if names is None or SURFACE_NAME in names:
-            return voxel_world.surface_job(context.scene)
-        objects = []
-    elif names is not None:
-        objects = [
-            obj for obj in (context.scene.objects if objects is None else objects) if obj.name_full in names
-        ]
+    scene = context.scene
+    from_voxels = scene.navtools_ground.source == "VOXELS"
+    if objects is not None or from_voxels:  # patches are part of every bake
+        objects = [*(objects or ()), *nav_objects(scene, PATCH)]
+    if names is not None:
+        objects = [obj for obj in (scene.objects if objects is None else objects) if obj.name_full in names]
+    if from_voxels and (names is None or SURFACE_NAME in names):
+        return _read_both(voxel_world.surface_job(scene), read_soup_job(context, objects))
     return read_soup_job(context, objects)
 
 
-def finish_baked(navmesh: NavMesh, plan: BakePlan) -> Job[tuple[NavMesh, list[str]]]:
-    """Give joined tiles their area types, doors and links, and keep what the seeds reach."""
-    navmesh = replace(navmesh, area_types=plan.area_types, door_states=plan.doors)
-    return (yield from _linked_and_seeded(navmesh, plan))
+def read_level_job(context: bpy.types.Context) -> Job[Soup]:
+    return level_reading(context, level_objects(context))
 
 
-def finish_modelled(navmesh: NavMesh, plan: BakePlan) -> Job[tuple[NavMesh, list[str]]]:
-    """A converted or imported navmesh keeps what it came with, and takes the profile's name and body."""
-    body = {name: getattr(plan.settings.agent, name) for name in ("name", *BODY_FIELDS)}
-    navmesh = navmesh.with_area_types(merge_area_types([plan.area_types, navmesh.area_types]))
-    return (yield from _linked_and_seeded(replace(navmesh, agent=replace(navmesh.agent, **body)), plan))
-
-
-def _linked_and_seeded(navmesh: NavMesh, plan: BakePlan) -> Job[tuple[NavMesh, list[str]]]:
-    warnings = list(plan.warnings)
-    if plan.links:
-        yield Progress(1.0, "Attaching links")
-        navmesh, more = attach_links(navmesh, plan.links)
-        warnings += more
-    if plan.seeds:
-        yield Progress(1.0, "Following seeds")
-        navmesh, more = keep_reachable(navmesh, plan.seeds)
-        warnings += more
-    return navmesh, warnings
+def _read_both(first: Job[Soup], second: Job[Soup]) -> Job[Soup]:
+    return join_soups([(yield from first), (yield from second)])

@@ -14,7 +14,8 @@ from ...ground.navmesh import NavMesh
 from .. import jobs
 from ..reading import source_objects
 from . import joining, live, store
-from .bake_plan import BakePlan, finish_baked, finish_modelled, level_objects, level_reading, read_plans
+from .bake_plan import BakePlan, level_objects, level_reading, read_plans
+from .finishing import finish_baked, finish_modelled
 from .settings import agent_profiles
 from .state import Edits, SceneNavmesh, Tiles, state_of
 
@@ -43,15 +44,16 @@ def bake_agents(level: Level, plans: dict[int, BakePlan]) -> Job[tuple[dict[int,
         share = (number / len(plans), (number + 1) / len(plans))
         try:
             baked = yield from portion(bake_level(level, plan.settings, plan.markup), *share)
-            navmesh, more = yield from portion(finish_baked(baked.navmesh, plan), share[1], share[1])
+            navmesh, more = yield from portion(finish_baked(baked.navmesh, plan, level), share[1], share[1])
         except NavError as error:
             errors.append(prefix + str(error))
             continue
         results[key] = Baked(plan, baked.tiles, navmesh, [*baked.warnings, *more])
-        warnings += [prefix + warning for warning in results[key].warnings]
+        # What is wrong with the markup names its object, and its agent where that matters.
+        warnings += [prefix + warning for warning in baked.warnings] + more
     if not results:
         raise NavError(errors[0])
-    return results, errors + warnings
+    return results, list(dict.fromkeys(errors + warnings))
 
 
 def bake_scene(context: bpy.types.Context, keys: list[int]) -> Job[SceneBake]:
@@ -94,7 +96,7 @@ def store_bake(context: bpy.types.Context, done: SceneBake) -> None:
             obj = store.navmesh_object(scene, key, baked.plan.settings.agent.name)
             store.save_bake(obj, baked.plan.settings, data)
             held = SceneNavmesh(obj.session_uid, obj.name, store.stored_recipe(obj), baked.tiles)
-            held.joined_for = (held.revision, *baked.plan.finish)
+            held.joined_for = joining.inputs_of(held, baked.plan, done.level)
             live.adopt(context, key, held, joined)
 
 
@@ -106,7 +108,7 @@ def store_model(context: bpy.types.Context, key: int, navmesh: NavMesh) -> None:
     obj = store.navmesh_object(context.scene, key, plan.settings.agent.name)
     store.save_model(obj, navmesh)
     held = SceneNavmesh(obj.session_uid, obj.name, store.stored_recipe(obj), model=navmesh)
-    held.joined_for = (held.revision, *plan.finish)
+    held.joined_for = joining.inputs_of(held, plan, None)
     live.adopt(context, key, held, joined)
 
 

@@ -8,13 +8,15 @@ import numpy as np
 from ...core.derived import content_hash
 from ...core.jobs import Job, Progress, in_background
 from ...ground.bake.join import join_tiles
+from ...ground.bake.level import Level
 from ...ground.bake.tile import Tile
 from ...ground.convert import convert
 from ...ground.navmesh import NavMesh
 from ...ground.query import NavQuery
 from ..reading import read_soup
 from . import store
-from .bake_plan import BakePlan, finish_baked, finish_modelled
+from .bake_plan import BakePlan
+from .finishing import Finished, finish_baked, finish_edited, finish_modelled
 from .picture import Picture, picture_of
 from .state import SceneNavmesh, Tiles
 
@@ -55,17 +57,25 @@ def read_hand_edit(context: bpy.types.Context, obj: bpy.types.Object) -> NavMesh
     return convert(soup).navmesh
 
 
-def whole_navmesh(held: SceneNavmesh, plan: BakePlan, carved: bool = True) -> Job[tuple[NavMesh, list[str]]]:
+def whole_navmesh(
+    held: SceneNavmesh, plan: BakePlan, level: Level | None, carved: bool = True
+) -> Job[Finished]:
     if held.edited is not None:
         if held.model is None:
-            return (yield from finish_baked(replace(held.edited, agent=plan.settings.agent), plan))
+            return (yield from finish_edited(held.edited, plan, level))
         edited = replace(held.edited, agent=held.model.agent, area_types=held.model.area_types)
-        return (yield from finish_modelled(edited, replace(plan, links=held.model.links + plan.links)))
+        links = {link.name or link: link for link in (*held.model.links, *plan.links)}
+        return (yield from finish_modelled(edited, replace(plan, links=tuple(links.values()))))
     if held.model is not None:
-        return (yield from finish_modelled(held.model, plan))
+        return (yield from finish_modelled(held.model, plan, level))
     tiles: Tiles = held.tiles | held.carved if carved else dict(held.tiles)
     navmesh = yield from join_tiles(tiles, store.with_recipe(plan.settings, held.recipe), plan.markup)
-    return (yield from finish_baked(navmesh, plan))
+    return (yield from finish_baked(navmesh, plan, level))
+
+
+def inputs_of(held: SceneNavmesh, plan: BakePlan, level: Level | None) -> tuple[object, ...]:
+    """All that `whole_navmesh` reads, for comparing. The level is read after what is stored is shown."""
+    return held.revision, *plan.finish, plan.needs_level and level is None
 
 
 def prepared(navmesh: NavMesh, warnings: list[str], before: Picture) -> Job[Joined]:

@@ -120,7 +120,7 @@ def _one_pass(state: GroundState) -> Job[None]:
             yield from _join(state, key, plans)
     baked = {key: held for key, held in state.navmeshes.items() if held.is_baked and key in plans}
     with _noting_problem(state):
-        if baked:
+        if baked or any(plan.generates_links for plan in plans.values()):
             yield from _follow_level(state)
         for key, held in baked.items():
             yield from _follow_tiles(state, key, held, plans[key])
@@ -246,12 +246,13 @@ def plan_for(scene: bpy.types.Scene, key: int, held: SceneNavmesh, plans: dict[i
 def _join(state: GroundState, key: int, plans: dict[int, BakePlan]) -> Job[None]:
     held = state.navmeshes[key]
     plan = plan_for(bpy.context.scene, key, held, plans)
-    inputs = (held.revision, *plan.finish)
+    inputs = joining.inputs_of(held, plan, state.level)
     if inputs == held.joined_for:
         return
     with _noting_problem(held):
         eager = held.query is not None  # the first join is not given up for an edit
-        navmesh, warnings = yield from _unless_overtaken(state, joining.whole_navmesh(held, plan), eager)
+        whole = joining.whole_navmesh(held, plan, state.level)
+        navmesh, warnings = yield from _unless_overtaken(state, whole, eager)
         joined = yield from _unless_overtaken(state, joining.prepared(navmesh, warnings, held.picture), eager)
         held.joined_for = inputs
         scene = bpy.context.scene

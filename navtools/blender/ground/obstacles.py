@@ -20,13 +20,13 @@ class NavtoolsObstacle(bpy.types.PropertyGroup):
     )
 
 
-def read_obstacles(context: bpy.types.Context) -> tuple[tuple[Prism, ...], tuple[Prism, ...]]:
-    """The frozen ones and the others."""
-    shapes: dict[bool, list[Prism]] = {True: [], False: []}
+def read_obstacles(context: bpy.types.Context) -> tuple[dict[Prism, str], dict[Prism, str]]:
+    """The frozen ones and the others, each with its name."""
+    shapes: dict[bool, dict[Prism, str]] = {True: {}, False: {}}
     for obj in nav_objects(context.scene, KIND):
         if obj.name in context.view_layer.objects and (shape := prism_around(object_points(context, obj))):
-            shapes[obj.navtools_obstacle.frozen].append(shape)
-    return tuple(shapes[True]), tuple(shapes[False])
+            shapes[obj.navtools_obstacle.frozen][shape] = obj.name
+    return shapes[True], shapes[False]
 
 
 def register() -> None:

@@ -30,6 +30,7 @@ PRESETS = {
     )
 }
 BODY_FIELDS = ("radius", "height", "max_step", "max_slope")
+JUMP_FIELDS = ("max_jump", "max_jump_height", "max_drop")
 
 _SOURCES = [*SOURCES, ("VOXELS", "Voxel Surface", "The visible faces of the voxels, edits included", 3)]
 
@@ -54,6 +55,19 @@ def _length(name: str, description: str, default: float, **limits: Any) -> Any:
     return metres_property(name, description, default, update=settings_edited, **limits)
 
 
+class NavtoolsAreaRule(bpy.types.PropertyGroup):
+    """What one agent makes of the area type of this name."""
+
+    cost: FloatProperty(
+        name="Cost",
+        description="What a metre here costs this agent, in metres of ordinary ground; above 0",
+        default=1.0,
+        options=set(),
+        update=settings_edited,
+    )
+    forbidden: switch("Forbidden", "This agent may not enter the area at all", update=settings_edited)
+
+
 class NavtoolsAgent(bpy.types.PropertyGroup):
     key: IntProperty(description="Ties the agent to its navmesh, whatever their names")
     name: StringProperty(
@@ -73,6 +87,10 @@ class NavtoolsAgent(bpy.types.PropertyGroup):
         options=set(),
         update=settings_edited,
     )
+    max_jump: _length("Max Jump", "The widest gap in the floor that generated links cross", 0.0, max=100)
+    max_jump_height: _length("Max Jump Up", "The highest ledge that generated links lead up", 0.0, max=100)
+    max_drop: _length("Max Drop", "The highest ledge that generated links lead down", 0.0, max=500)
+    area_rules: CollectionProperty(type=NavtoolsAreaRule)
     own_cell: switch(
         "Set Cell Size", "Choose the cell size, instead of a third of the radius", update=settings_edited
     )
@@ -193,12 +211,22 @@ def set_body(profile: Any, agent: Agent) -> None:
         setattr(profile, name, getattr(agent, name))
 
 
+def set_moves(profile: Any, agent: Agent) -> None:
+    """Its jumps, and its own costs and bans."""
+    for name in JUMP_FIELDS:
+        setattr(profile, name, getattr(agent, name))
+    profile.area_rules.clear()
+    for name, cost in (dict.fromkeys(agent.forbidden_areas, 1.0) | dict(agent.area_costs)).items():
+        rule = profile.area_rules.add()
+        rule.name, rule.cost, rule.forbidden = name, cost, name in agent.forbidden_areas
+
+
 def bake_settings(profile: Any, **overrides: float | None) -> BakeSettings:
     """A profile's settings. Overrides that are not None replace the fields of the same name."""
-    values = {name: as_typed(getattr(profile, name)) for name in (*BODY_FIELDS, "min_island")}
+    values = {name: as_typed(getattr(profile, name)) for name in (*BODY_FIELDS, *JUMP_FIELDS, "min_island")}
     values |= {"cell": as_typed(profile.cell)} if profile.own_cell else {}
     values |= {name: value for name, value in overrides.items() if value is not None}
-    agent = Agent(profile.name, **{name: values[name] for name in BODY_FIELDS})  # type: ignore[arg-type]
+    agent = Agent(profile.name, **{name: values[name] for name in (*BODY_FIELDS, *JUMP_FIELDS)})  # type: ignore[arg-type]
     return BakeSettings(agent, values.get("cell"), values["min_island"])
 
 

@@ -1,0 +1,106 @@
+"""What is put on a navmesh once its triangles are final: area types, doors, links, and the seeds' choice."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ...checks.findings import as_point
+from ...checks.footings import footing_problems
+from ...core.jobs import Job, Progress, portion
+from ...geometry.queries import SoupIndex
+from ...ground.bake.level import Level
+from ...ground.islands import find_islands
+from ...ground.ledges import generate_links
+from ...ground.links import attach_links
+from ...ground.markup import Point
+from ...ground.navmesh import NavMesh, merge_area_types
+from ...ground.seeds import keep_reachable
+from .bake_plan import BakePlan
+
+Finished = tuple[NavMesh, list[str]]  # with its warnings
+
+_ON_SIDE = 1e-3  # metres
+_indexes: WeakKeyDictionary[Level, SoupIndex] = WeakKeyDictionary()
+
+
+def finish_baked(navmesh: NavMesh, plan: BakePlan, level: Level | None) -> Job[Finished]:
+    """Without the level no links are generated, and the footing of hand edits is not looked at."""
+    numbers, inverse = np.unique(navmesh.doors, return_inverse=True)
+    index_of = {number: index for index, number in enumerate(plan.doors)}
+    doors = np.array([index_of.get(number, -1) for number in numbers.tolist()], np.int32)[inverse]
+    navmesh = replace(
+        navmesh, area_types=plan.area_types, doors=doors, door_states=tuple(plan.doors.values())
+    )
+    return (yield from _linked_and_seeded(navmesh, plan, level))
+
+
+def finish_edited(navmesh: NavMesh, plan: BakePlan, level: Level | None) -> Job[Finished]:
+    """A baked mesh that was edited by hand has its areas on its faces, but not its doors."""
+    navmesh = replace(navmesh, agent=plan.settings.agent, area_types=plan.area_types)
+    return _linked_and_seeded(_labelled(navmesh, plan, areas=False), replace(plan, footings=()), level)
+
+
+def finish_modelled(navmesh: NavMesh, plan: BakePlan, level: Level | None = None) -> Job[Finished]:
+    """A converted or imported navmesh keeps what it came with, unless the scene has some of the same name."""
+    names = {link.name for link in plan.links}
+    navmesh = navmesh.with_area_types(merge_area_types([plan.area_types, navmesh.area_types]))
+    level = None if navmesh.links else level  # it has had its links generated
+    links = tuple(link for link in navmesh.links if link.name not in names)
+    navmesh = _labelled(replace(navmesh, agent=plan.settings.agent, links=links), plan, areas=True)
+    return _linked_and_seeded(navmesh, replace(plan, footings=()), level)
+
+
+def keep_seeded(navmesh: NavMesh, plan: BakePlan) -> Job[Finished]:
+    if not plan.seeds:
+        return navmesh, []
+    yield Progress(1.0, "Following seeds")
+    seeds = {name: point for name, point in plan.seeds.items() if not _elsewhere(plan, point)}
+    if plan.sector:  # what reaches its sides may be joined to a seed in another sector
+        edging = np.flatnonzero(
+            (plan.sector.depth(navmesh.vertices) < _ON_SIDE)[navmesh.triangles].any(axis=1)
+        )
+        firsts = edging[np.unique(find_islands(navmesh).labels[edging], return_index=True)[1]]
+        seeds |= {
+            f"side {each}": as_point(navmesh.vertices[navmesh.triangles[each]].mean(axis=0))
+            for each in firsts
+        }
+    return keep_reachable(navmesh, seeds)
+
+
+def _labelled(navmesh: NavMesh, plan: BakePlan, areas: bool) -> NavMesh:
+    """A mesh that is not ours to cut: each triangle goes by where its centre is."""
+    if not plan.markup.zones:
+        return navmesh
+    states = {door.name: door for door in (*navmesh.door_states, *plan.doors.values())}
+    index_of = {name: index for index, name in enumerate(states)}
+    centres, types, doors = navmesh.corners().mean(axis=1), navmesh.areas.copy(), navmesh.doors.copy()
+    for zone in plan.markup.zones:
+        inside = zone.shape.contains(centres)
+        if areas and zone.area is not None:
+            types[inside] = zone.area
+        if zone.door >= 0:
+            doors[inside] = index_of[plan.doors[zone.door].name]
+    return replace(navmesh, areas=types, doors=doors, door_states=tuple(states.values()))
+
+
+def _elsewhere(plan: BakePlan, point: Point) -> bool:
+    return plan.sector is not None and not plan.sector.contains(np.array([point]))[0]
+
+
+def _linked_and_seeded(navmesh: NavMesh, plan: BakePlan, level: Level | None) -> Job[Finished]:
+    warnings = list(plan.warnings)
+    if plan.links:
+        yield Progress(1.0, "Attaching links")
+        navmesh, more = attach_links(navmesh, plan.links, lambda point: _elsewhere(plan, point))
+        warnings += more
+    if level and plan.generates_links:
+        if level not in _indexes:
+            _indexes[level] = SoupIndex(level.soup())
+        navmesh = yield from portion(
+            generate_links(navmesh, _indexes[level], blocks=plan.markup.blocks), 1, 1
+        )
+    if level and plan.footings:
+        warnings += yield from footing_problems(plan.site(level, navmesh, navmesh), plan.footings)
+    navmesh, more = yield from keep_seeded(navmesh, plan)
+    return navmesh, warnings + more

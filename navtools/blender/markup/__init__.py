@@ -1,0 +1,1 @@
+"""What designers author for the navmesh: areas, volumes, links, doors, seeds, hand edits and checks."""

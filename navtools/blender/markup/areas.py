@@ -1,0 +1,112 @@
+"""Area types, and what each agent makes of them. Tags name them, so a new name is carried to every tag."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ...core.errors import NavError
+from ...ground.agent import Agent
+from ...ground.markup import DEFAULT_AREA, MOST_AREA_TYPES, AreaType
+from ..ground.settings import agent_profiles, on_settings
+from ..palette import DEFAULTS, SERIES
+from ..properties import area_indices
+from ..signals import on_area_edited, on_area_renamed
+from ..units import as_typed
+
+
+@on_area_edited
+def _edited(scene: bpy.types.Scene) -> None:
+    on_settings.send(scene)
+
+
+def add_area(scene: bpy.types.Scene, name: str, cost: float) -> Any:
+    areas = scene.navtools.areas
+    if len(areas) >= MOST_AREA_TYPES - 1:
+        raise NavError(f"There are {MOST_AREA_TYPES} area types, which is the limit. Remove one first.")
+    area = areas.add()
+    area.colour = DEFAULTS[SERIES[1 + (len(areas) - 1) % (len(SERIES) - 1)]][1]
+    area.cost, area.name = cost, name
+    scene.navtools_markup.active_area = len(areas) - 1
+    return area
+
+
+def active_area(scene: bpy.types.Scene) -> Any:
+    areas = scene.navtools.areas
+    return areas[min(max(scene.navtools_markup.active_area, 0), len(areas) - 1)] if areas else None
+
+
+def read_area_types(scene: bpy.types.Scene, problems: list[str] | None = None) -> tuple[AreaType, ...]:
+    """Numbered as in a soup. One with a bad cost costs 1."""
+    found = [DEFAULT_AREA]
+    for area in scene.navtools.areas[: MOST_AREA_TYPES - 1]:
+        red, green, blue = map(as_typed, area.colour)
+        found.append(AreaType(area.name, color=(red, green, blue)))
+        try:
+            found[-1] = replace(found[-1], cost=as_typed(area.cost))
+        except NavError as error:
+            if problems is not None:
+                problems.append(f"{error} It counts as 1 until then.")
+    return tuple(found)
+
+
+def with_area_rules(scene: bpy.types.Scene, agent: Agent, profile: Any, problems: list[str]) -> Agent:
+    known = area_indices(scene)
+    for rule in profile.area_rules:
+        if rule.name not in known:
+            problems.append(
+                f"Agent {agent.name!r} has a rule for {rule.name!r}, which is no area type. Remove it."
+            )
+        elif rule.forbidden:
+            agent = replace(agent, forbidden_areas=(*agent.forbidden_areas, rule.name))
+        else:
+            try:
+                agent = replace(agent, area_costs=(*agent.area_costs, (rule.name, as_typed(rule.cost))))
+            except NavError as error:
+                problems.append(f"{error} The area's own cost counts until then.")
+    return agent
+
+
+def unknown_areas(scene: bpy.types.Scene) -> Iterator[tuple[str, str]]:
+    """What names an area type that does not exist, and the problem in words."""
+    known = area_indices(scene)
+    for name, tags in _tags(scene):
+        if tags.area and tags.area not in known:
+            yield (
+                name,
+                f"{name!r} is given the area {tags.area!r}, which is no area type. Add it, or pick another.",
+            )
+
+
+@on_area_renamed
+def _renamed(scene: bpy.types.Scene, area: Any) -> None:
+    taken = {DEFAULT_AREA.name, *(each.name for each in scene.navtools.areas if each != area)}
+    wanted = area.name.strip() or area.last_name or "area"
+    names = (f"{wanted} {number}" if number > 1 else wanted for number in range(1, len(taken) + 2))
+    if (name := next(name for name in names if name not in taken)) != area.name:
+        area.name = name  # which calls this again
+        return
+    before, area.last_name = area.last_name, name
+    if before and before != name:
+        for _, tags in _tags(scene):
+            if tags.area == before and tags.id_data.is_editable:
+                tags.area = name
+        for rule in (rule for profile in agent_profiles(scene) for rule in profile.area_rules):
+            if rule.name == before and rule.id_data.is_editable:
+                rule.name = name
+    on_settings.send(scene)
+
+
+def _tags(scene: bpy.types.Scene) -> Iterator[tuple[str, Any]]:
+    """Of the scene's objects and collections, of prefabs, and of materials."""
+    in_scenes = {
+        each for other in bpy.data.scenes if other != scene for each in other.collection.children_recursive
+    }
+    collections = [*scene.collection.children_recursive, *(set(bpy.data.collections) - in_scenes)]
+    objects = {obj for collection in (scene.collection, *collections) for obj in collection.objects}
+    owners = {*objects, *collections, *(material for material in bpy.data.materials if material.users)}
+    yield from sorted(
+        ((each.name, each.navtools) for each in owners if each.navtools.area), key=lambda pair: pair[0]
+    )
+    yield from ((entry.target.name, entry) for entry in scene.navtools.local_tags if entry.target)
