@@ -1,5 +1,6 @@
 """The Markup panel: adding markup, the settings of what is selected, area types, doors and islands."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -157,7 +158,7 @@ def _draw_edit(column: bpy.types.UILayout, context: bpy.types.Context, obj: bpy.
     message(column, context, follows)
 
 
-_SETTINGS = {
+_SETTINGS: dict[str, Callable[..., None]] = {
     kinds.LINK: _draw_link,
     kinds.VOLUME: _draw_volume,
     kinds.DOOR: _draw_door,

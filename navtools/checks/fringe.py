@@ -54,9 +54,8 @@ def sample_fringe(site: Site, key: TileKey, corners: np.ndarray, regions: np.nda
         return None
     samples = take_samples(patch)
     room = np.diff(samples.keys, append=1 << 62)
-    stands = (samples.flags >= STEEP) & (room >= _CRAWL * lattice.height / QUANTUM)
-    stands &= np.cumsum((samples.flags & 3).view(np.int8) - 1, dtype=np.int16) <= 0
-    stands = np.flatnonzero(stands)
+    outside = np.cumsum((samples.flags & 3).view(np.int8) - 1, dtype=np.int16) <= 0
+    stands = np.flatnonzero(outside & (samples.flags >= STEEP) & (room >= _CRAWL * lattice.height / QUANTUM))
     keys = samples.keys[stands]
     region = _covering_regions(patch, keys, samples.base, corners, regions)
 
@@ -91,7 +90,7 @@ def sample_fringe(site: Site, key: TileKey, corners: np.ndarray, regions: np.nda
         region[used],
         on_seam[used],
         (np.cumsum(used) - 1)[ends],
-        np.repeat(np.int8([0, 1]), [len(part[0]) for part in links]),
+        np.repeat(np.arange(2, dtype=np.int8), [len(part[0]) for part in links]),
         sill,
         headroom,
     )

@@ -85,7 +85,7 @@ def is_in_sight(gauge: Gauge, ends: np.ndarray) -> bool:
 def measure_leap(gauge: Gauge, ends: np.ndarray) -> list[Finding]:
     """The gaps on a straight way. Empty if it is all floor, so that something else parts the regions."""
     count = min(math.ceil(math.dist(*ends[:, :2]) / (gauge.stride / 2)), _MOST_PROBES) + 2
-    line = np.linspace(*ends, count)
+    line = np.linspace(ends[0], ends[1], count)
     inside = gauge.site.in_bounds(line)
     inside[[0, -1]] = True
     if not inside.all():

@@ -104,7 +104,7 @@ def _contacts(gauge: Gauge, point: Point, reach: float) -> Iterator[Contact]:
         free = math.dist(walls[0].position[:2], (x, y)) - 0.005 if walls[0] else reach
         yield from filter(None, [*walls, gauge.ledge(point, way, free)])
     corners = np.array([(x - reach, y - reach, low), (x + reach, y + reach, high)])
-    edges, triangles = gauge.edge_points(*corners, gauge.lattice.cell / 4)
+    edges, triangles = gauge.edge_points(corners[0], corners[1], gauge.lattice.cell / 4)
     for index in np.flatnonzero(np.hypot(edges[:, 0] - x, edges[:, 1] - y) <= reach):
         yield Contact(as_point(edges[index]), int(triangles[index]), False)
 

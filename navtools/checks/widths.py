@@ -31,7 +31,9 @@ def narrowest(gauge: Gauge, stations: Stations, limit: float) -> tuple[int, Find
         plan = positions[:, 0] + 1j * positions[:, 1]
         for link in links:
             usable = np.flatnonzero(~ledges | stations.on_level[link])
-            if found := _shortest_chord(plan[usable], *stations.points[link : link + 2], limit):
+            if found := _shortest_chord(
+                plan[usable], stations.points[link], stations.points[link + 1], limit
+            ):
                 ends = [Contact(tuple(positions[i]), triangles[i], ledges[i]) for i in usable[found[1]]]
                 chords.append((found[0], link, ends))
     if not chords:

@@ -10,6 +10,7 @@ from ..core.errors import NavError
 from ..core.jobs import drain
 from ..ground.bake.level import prepare_level
 from ..ground.bake.pipeline import bake_level
+from ..ground.bake.workers import using_processes
 from .bake import add_bake_options, read_plans_with_flags
 from .console import Console, Outcome
 from .level import add_level, open_level
@@ -35,7 +36,8 @@ def execute(args: argparse.Namespace, console: Console) -> Outcome:
             f"The level has no agent named {args.agent!r}. Use one of {', '.join(map(repr, plans))}."
         )
     level = console.run(prepare_level(drain(read_level_job(context))))
-    baked = console.run(bake_level(level, plan.settings, plan.markup))
+    with using_processes(None):
+        baked = console.run(bake_level(level, plan.settings, plan.markup))
     unseeded, warnings = console.run(finish_baked(baked.navmesh, replace(plan, seeds={}), level))
     navmesh, more = console.run(keep_seeded(unseeded, plan))
     console.warn(*baked.warnings, *warnings, *more)
