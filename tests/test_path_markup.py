@@ -78,7 +78,7 @@ def test_a_room_is_unreachable_until_its_door_is_open(method):
     assert (path.status, path.length) == ("partial", pytest.approx(4))
     assert "'Gate'" in NavQuery(shut).find_path((1, 5, 0), (5.5, 5, 0), method).reason
     assert NavQuery(shut.with_doors({"Gate": True})).find_path(*ACROSS, method).length == pytest.approx(10)
-    with pytest.raises(NavError, match="no door named 'Gait'. Use one of 'Gate'"):
+    with pytest.raises(NavError, match=r"no door named 'Gait'\. Use one of 'Gate'"):
         shut.with_doors({"Gait": True})
 
 
@@ -152,7 +152,7 @@ def test_a_bad_cost_is_named(cost):
         lambda: Link((0, 0, 0), (1, 0, 0), name="Bog", cost=cost),
         lambda: Agent(area_costs=(("Bog", cost),)),
     ):
-        with pytest.raises(NavError, match="'Bog'.* must be above 0"):
+        with pytest.raises(NavError, match=r"'Bog'.* must be above 0"):
             make()
 
 

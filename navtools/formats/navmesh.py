@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from ..ground.agent import Agent
+from ..ground.edges import in_plan, plan_areas
 from ..ground.locate import nearest_on_triangle
 from ..ground.markup import DEFAULT_AREA, MOST_AREA_TYPES, AreaType, Door, Link
 from ..ground.navmesh import NavMesh, find_neighbors
-from .axes import Axes
+from .axes import STEPS_PER_METRE, Axes
 from .fields import Fields
 
 _AGENT_LENGTHS = ("radius", "height", "max_step", "max_jump", "max_jump_height", "max_drop")
 _ROUNDING_DEPTH = 5e-4  # metres by which rounding may turn a sliver over
+_MOST_NUDGES = 4
 _FARTHEST_LINK_END = 2.0  # metres from its triangle
 
 
@@ -40,7 +42,7 @@ def write_navmesh(navmesh: NavMesh, axes: Axes) -> dict[str, Any]:
     in_doors = np.flatnonzero(navmesh.doors >= 0)
     return {
         "agent": _write_agent(navmesh.agent, axes),
-        "vertices": axes.write_points(navmesh.vertices),
+        "vertices": axes.write_points(_rounded(navmesh)),
         "triangles": triangles.ravel().tolist(),
         "neighbors": neighbors.ravel().tolist(),
         "areas": navmesh.areas.tolist(),
@@ -78,6 +80,22 @@ def read_navmesh(fields: Fields, area_types: tuple[AreaType, ...]) -> NavMesh:
     )
 
 
+def _rounded(navmesh: NavMesh) -> np.ndarray:
+    """The vertices on the file's lattice. Where that flattens a sliver or turns it over, the corner opposite
+    its longest edge is moved a step or two further."""
+    steps = np.rint(navmesh.vertices * STEPS_PER_METRE)
+    places = in_plan(steps)
+    for _ in range(_MOST_NUDGES):
+        flat = navmesh.triangles[plan_areas(places[navmesh.triangles]) <= 0]
+        if not len(flat):
+            break
+        bases = places[flat[:, [2, 0, 1]]] - places[flat[:, [1, 2, 0]]]
+        rows, apexes = np.arange(len(flat)), np.abs(bases).argmax(axis=1)
+        places[flat[rows, apexes]] += np.round(1j * np.exp(1j * np.angle(bases[rows, apexes])))
+    steps[:, 0], steps[:, 1] = places.real, places.imag
+    return steps / STEPS_PER_METRE
+
+
 def _wound(triangles: np.ndarray, neighbors: np.ndarray, axes: Axes) -> tuple[np.ndarray, np.ndarray]:
     """Mirrored axes reverse the corners, and so the edges. Doing it twice undoes it."""
     return (triangles[:, [0, 2, 1]], neighbors[:, ::-1]) if axes.mirrored else (triangles, neighbors)
@@ -105,11 +123,9 @@ def _read_triangles(fields: Fields, vertices: np.ndarray) -> tuple[np.ndarray, n
     for index in np.flatnonzero(~mutual)[:1]:
         fields.fail(f"neighbors[{index}]", "names a triangle that does not share that edge in return")
     triangles, neighbors = _wound(triangles, neighbors, fields.axes)
-    a, b, c = vertices[:, :2][triangles.T]
-    first, second = b - a, c - a
-    doubled_area = first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
-    allowed = _ROUNDING_DEPTH * (np.abs(first) + np.abs(second)).sum(axis=1)
-    for triangle in np.flatnonzero(doubled_area < -allowed)[:1]:
+    corners = in_plan(vertices)[triangles]
+    allowed = _ROUNDING_DEPTH * np.abs(corners - corners[:, :1]).sum(axis=1)
+    for triangle in np.flatnonzero(plan_areas(corners) < -allowed)[:1]:
         fields.fail("triangles", f"has triangle {triangle} facing down in {fields.axes.name} axes")
     return np.ascontiguousarray(triangles), np.ascontiguousarray(neighbors)
 

@@ -25,6 +25,9 @@ WALL = -1  # as an entry; -2 - e is the mouth e of a pocket
 _NUDGE = 1e-6  # metres
 _GOLDEN_ANGLE = 2.399963229728653
 
+Spoke = tuple[int, float, float, float]  # a vertex, the unit direction to it, and its distance
+Wedge = tuple[int, int, Spoke, Spoke]  # a triangle, the entry beyond it, and spokes to the right and left
+
 
 class Place(NamedTuple):
     """A point strictly inside a triangle of the plan."""
@@ -65,7 +68,7 @@ class Plan:
         self.pockets = Pockets([], {})
         # Flat tuples for the search's inner loop, each made when it is first needed.
         self.steps: list[tuple | None] = [None] * len(twins)
-        self.fans: list[list[tuple] | None] = [None] * len(places)
+        self.fans: list[list[Wedge] | None] = [None] * len(places)
         self.walls: list[tuple | None] = [None] * len(places)
         self._triangle_of_centre: dict[int, int] = {}
 
@@ -93,12 +96,12 @@ class Plan:
         left, right, apex = origins[entry], origins[to_right], origins[to_left]
         dx, dy = xs[right] - xs[left], ys[right] - ys[left]
         width = math.hypot(dx, dy) or 1.0
-        busy = entry // 3 in self.borders or entry // 3 in self.hops_from
-        ahead = (apex, xs[apex], ys[apex], self.entry(to_right), self.entry(to_left), busy)
+        has_targets = entry // 3 in self.borders or entry // 3 in self.hops_from
+        ahead = (apex, xs[apex], ys[apex], self.entry(to_right), self.entry(to_left), has_targets)
         step = self.steps[entry] = (ahead, (left, right, xs[left], ys[left], -dy / width, dx / width))
         return step
 
-    def fan(self, vertex: int) -> list[tuple]:
+    def fan(self, vertex: int) -> list[Wedge]:
         """The wedges round a vertex, anticlockwise from its wall."""
         spokes = self.surface.turning(self._first_spokes[vertex], True)
         fan = self.fans[vertex] = [self.wedge(self.xs[vertex], self.ys[vertex], next_edge(s)) for s in spokes]
@@ -107,18 +110,15 @@ class Plan:
     def wall_directions(self, vertex: int) -> tuple:
         """Along the walls at a corner: the one that begins its fan, and the one that ends it."""
         fan = self.fans[vertex] or self.fan(vertex)
-        walls = self.walls[vertex] = (*fan[0][3:5], *fan[-1][7:9])
+        (_, _, first, _), (_, _, _, last) = fan[0], fan[-1]
+        walls = self.walls[vertex] = (*first[1:3], *last[1:3])
         return walls
 
-    def wedge(self, x: float, y: float, edge: int) -> tuple:
-        """An edge seen from a point of its triangle: the triangle and the way on, then for the right and the
-        left end the vertex, its direction and its distance."""
-        wedge: tuple = (edge // 3, self.entry(edge))
-        for vertex in (self.surface.origins[edge], self.surface.origins[next_edge(edge)]):
-            dx, dy = self.xs[vertex] - x, self.ys[vertex] - y
-            distance = math.hypot(dx, dy)
-            wedge += (vertex, dx / (distance or 1.0), dy / (distance or 1.0), distance)
-        return wedge
+    def wedge(self, x: float, y: float, edge: int) -> Wedge:
+        """An edge as it is seen from a point of its triangle."""
+        origins = self.surface.origins
+        right, left = self._spoke(x, y, origins[edge]), self._spoke(x, y, origins[next_edge(edge)])
+        return edge // 3, self.entry(edge), right, left
 
     def finish(self) -> Job[None]:
         """Place the links, and find the dead ends."""
@@ -138,6 +138,11 @@ class Plan:
         largest_first = np.argsort(-plan_areas(layout.places[layout.triangles]))
         yield Progress(0.0, "Finding dead ends")
         self.pockets = yield from find_pockets(self.twins, linked, layout.costs, lures, largest_first)
+
+    def _spoke(self, x: float, y: float, vertex: int) -> Spoke:
+        dx, dy = self.xs[vertex] - x, self.ys[vertex] - y
+        distance = math.hypot(dx, dy) or 1e-12
+        return vertex, dx / distance, dy / distance, distance
 
     def _find_centre(self, triangle: int) -> int:
         """Walk from a navmesh triangle's centre to an edge that both meshes have, and back in this one."""

@@ -1,0 +1,181 @@
+"""The command line's frame, the `path` command, and tables of queries."""
+
+import io
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from floors import lattice, together
+
+from navtools import Asset, NavError, save_asset
+from navtools.cli import path as path_command
+from navtools.cli.console import Console
+from navtools.cli.main import commands, main
+from navtools.core.jobs import Progress
+from navtools.formats.queries import read_queries
+from navtools.ground.agent import Agent
+from navtools.ground.links import attach_links
+from navtools.ground.markup import Door, Link
+
+ROOT = Path(__file__).parents[1]
+ENDS = ["--from", "-3", "0", "0", "--to", "3", "0", "0"]
+
+
+@pytest.fixture
+def asset(tmp_path):
+    floors = together(lattice([-5, 0, 1, 5], [-2, 2]), lattice([-5, 5], [-2, 2], z=3))
+    human = replace(floors, doors=np.array([-1, -1, 0, 0, -1, -1, -1, -1]), door_states=(Door("Gate"),))
+    cat, _ = attach_links(
+        replace(floors, agent=Agent("cat")), [Link((0, 0, 0), (0, 0, 3), "ladder", name="Vine")]
+    )
+    save_asset(Asset(navmeshes=(human, cat)), tmp_path / "level.json", "unreal")
+    return str(tmp_path / "level.json")
+
+
+def test_a_path_is_in_metres_whatever_the_assets_axes(asset, capsys):
+    assert main(["path", asset, "--from", "-3.", "-1e0", "-.1", "--to", "1", "2", "0", "--json"]) == 0
+    (path,) = json.loads(capsys.readouterr().out)["paths"]
+    assert (path["status"], path["length"], path["points"]) == ("complete", 5, [-3, -1, 0, 1, 2, 0])
+
+
+def test_a_table_gives_every_status_and_exits_with_1(asset, tmp_path, capsys):
+    (tmp_path / "q.csv").write_text("-3,0,0,3,0,0\n-3,0,0,3,0,3\n-3,0,0,30,0,0\n")
+    words = ["path", asset, "--queries", str(tmp_path / "q.csv")]
+    assert main([*words, "--json"]) == 1
+    printed = json.loads(capsys.readouterr().out)
+    assert [(path["status"], path["length"]) for path in printed["paths"]] == [
+        ("complete", 6),
+        ("partial", 6),
+        ("none", 0),
+    ]
+    assert printed["seconds"] > 0
+    assert main([*words, "--agent", "cat", "--snap", "25", "1", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["paths"][1]["links"] == [
+        {"name": "Vine", "kind": "ladder", "point": 1}
+    ]
+    main(words)
+    assert "1 of 3 paths are complete" in capsys.readouterr().out
+
+
+def test_a_door_can_be_shut_for_one_run(asset, capsys):
+    assert main(["path", asset, *ENDS, "--shut", "Gate"]) == 1
+    assert capsys.readouterr().out.startswith("partial, 3.00 m")
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ([], "A command is missing"),
+        (["pth"], "Did you mean path?"),
+        (["main"], "no command 'main'"),
+        (["path"], "required: ASSET"),
+        (["path", "ASSET"], "Give --from"),
+        (["path", "ASSET", "--from", "1", "2"], "expected 3 arguments"),
+        (["path", "ASSET", "--from", "1", "2", "nan"], "not a finite number"),
+        (["path", "ASSET", *ENDS, "--fast"], "unrecognized arguments: --fast"),
+        (["path", "ASSET", *ENDS, "--queries", "q.csv"], "one or the other"),
+        (["path", "ASSET", *ENDS, "--agent", "dog"], "Use one of 'human', 'cat'"),
+        (["path", "ASSET", *ENDS, "--snap", "-1", "1"], "Snap distances"),
+        (["path", "ASSET", *ENDS, "--open", "Gate", "--shut", "Gate"], "both open and shut"),
+        (["path", "no\nsuch.json", *ENDS], "Cannot read no such.json"),
+        (["join", "ASSET", "-o", "nowhere/a.json"], "does not exist"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(asset, capsys, words, said):
+    assert main([asset if word == "ASSET" else word for word in words]) == 2
+    out, errors = capsys.readouterr()
+    assert (out, errors.count("\n")) == ("", 1)
+    assert said in errors
+
+
+def test_a_bug_is_not_passed_off_as_bad_input(asset, capsys, monkeypatch):
+    monkeypatch.setattr(path_command, "load_asset", lambda path: 1 / 0)
+    assert main(["path", asset, *ENDS]) == 3
+    assert "Traceback" not in capsys.readouterr().err
+    assert main(["path", asset, *ENDS, "--verbose"]) == 3
+    assert "Traceback" in capsys.readouterr().err
+
+
+def test_every_command_is_listed_and_has_help(capsys):
+    assert main(["--help"]) == 0
+    overview = capsys.readouterr().out
+    assert {"bake", "convert", "path", "join", "export"} <= set(commands())
+    for name in commands():
+        assert f"\n  {name} " in overview
+        assert main([name, "--help"]) == 0
+        assert "--json" in capsys.readouterr().out
+
+
+def test_blenders_own_messages_stay_out_of_the_output(tmp_path):
+    (tmp_path / "a.obj").write_text("mtllib gone.mtl\nv 0 0 0\nv 0 0 2\nv 2 0 0\nf 1 2 3\n")
+    words = [
+        sys.executable,
+        "-m",
+        "navtools",
+        "convert",
+        tmp_path / "a.obj",
+        "-o",
+        tmp_path / "a.json",
+        "--json",
+    ]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr, json.loads(done.stdout)["triangles"]) == (0, "", 1)
+
+
+def test_a_terminal_gets_a_bar_that_is_wiped_afterwards():
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    terminal, pipe = Terminal(), io.StringIO()
+    for stream in (terminal, pipe):
+        Console(stream).run(progress for progress in [Progress(0.5, "Working")])
+    assert "50% Working" in terminal.getvalue()
+    assert (terminal.getvalue().split("\r")[-2].strip(), pipe.getvalue()) == ("", "")
+
+
+TABLES = {
+    "plain": "1.5,-2,3,4,1005.25,6\n0,0,0,1,1,1",
+    "header and title": "Routes, 2026\r\n\r\nsx,sy,sz,gx,gy,gz\r\n"
+    "1.5,-2,3,4,1005.25,6\r\n,,,,,\r\n0,0,0,1,1,1\r\n",
+    "decimal commas": "sep=;\r1,5;-2;3;4;1.005,25;6;\r0;0;0;1;1;1;\r",
+    "quoted": '"1,5","-2","3","4","1005,25","6"\n0,0,0,1,1,1',
+    "tabs": "# a comment\n1.5\t\u22122\t+3\t4 m\t1,005.25\t6e0\n0\t0\t0\t1\t1\t1",
+    "spaces": "  1.5  -2 3 4 1005.25 6\n0 0 0 1 1 1",
+    "named columns": "Name,Goal X,Goal Y,Goal Z,start_x,start_y,start_z\n"
+    "A,4,1005.25,6,1.5,-2,3\nB,1,1,1,0,0,0",
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", TABLES)
+def test_tables_are_read_as_people_save_them(tmp_path, name, encoding):
+    (tmp_path / "q.csv").write_bytes(TABLES[name].encode(encoding))
+    assert read_queries(tmp_path / "q.csv").tolist() == [
+        [[1.5, -2, 3], [4, 1005.25, 6]],
+        [[0, 0, 0], [1, 1, 1]],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "holds no queries"),
+        ("1,2,3,4,5,6\n1,2,3,4,5", "line 2 has 5 values"),
+        ("1,2,3,4,5,x\n1,2,3,4,5,6", "line 1: 'x' is not a coordinate"),
+        ("1,2,3,4,5,6\n#REF!,2,3,4,5,6", "line 2: '#REF!'"),
+        ("1,2,,4,5,6", "line 1: ''"),
+        ("1,2,3,4,5,nan", "'nan' is not a coordinate"),
+        ("1,5,2,5,3,5,4,5,5,5,6,5", "has 12 values"),
+        ("1.5;2,5;3;4;5;6", "point or a comma"),
+        ('"1,234",2,3,4,5,6', "point or a comma"),
+    ],
+)
+def test_tables_are_never_misread(tmp_path, text, words):
+    (tmp_path / "q.csv").write_text(text)
+    with pytest.raises(NavError, match=words):
+        read_queries(tmp_path / "q.csv")
