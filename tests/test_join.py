@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from floors import lattice, plan_length
+from floors import lattice, plan_length, together, turned
 from shapes import box, level, moved, quad, slab
 
 from navtools import Asset, NavError, NavQuery, join_assets, load_asset, save_asset
@@ -54,9 +54,7 @@ def test_four_baked_sectors_answer_as_the_whole_does(tmp_path, capsys, cells):
     soup = level(slab(-10, 10, -10, 10), ramp, *crates)
     for index, corner in enumerate([(-12, -12), (0, -12), (-12, 0), (0, 0)]):
         bounds = Prism(np.array([(0.0, 0), (12, 0), (12, 12), (0, 12)]) + corner, -5, 9)
-        sector = drain(
-            bake(soup, BakeSettings(cell=cells[index], min_island=0), Markup(bounds=(bounds,)))
-        ).navmesh
+        sector = drain(bake(soup, BakeSettings(cell=cells[index]), Markup(bounds=(bounds,)))).navmesh
         save_asset(
             Asset(navmeshes=(sector,)),
             tmp_path / f"{index}.json",
@@ -76,6 +74,12 @@ def test_four_baked_sectors_answer_as_the_whole_does(tmp_path, capsys, cells):
         assert path.status == expected.status
         if path.status == "complete":
             assert plan_length(path) == pytest.approx(plan_length(expected), abs=0.08)
+
+
+def test_scraps_at_a_seam_go_only_if_they_are_still_small():
+    scraps = together(lattice([0, 1], [0, 0.2]), lattice([0, 1], [1, 1.4]), lattice([0.2, 0.7], [2, 2.2]))
+    world, _ = joined(scraps, turned(scraps, 0, (-1, 0, 0)))
+    assert NavQuery(world).islands.areas == pytest.approx([0.8, 0.1, 0.1])
 
 
 def test_areas_and_doors_are_matched_by_name():

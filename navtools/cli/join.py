@@ -3,22 +3,29 @@
 import argparse
 
 from ..formats.asset import load_asset, save_asset
-from ..formats.join import join_assets
+from ..formats.join import DEFAULT_MIN_ISLAND, join_assets
 from ..ground.islands import find_islands
 from .console import Console, Outcome
-from .options import add_axes, add_output
+from .options import add_axes, add_output, number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("assets", nargs="+", metavar="ASSET", help="the sectors' JSON assets, in any axes")
     add_output(parser)
+    parser.add_argument(
+        "--min-island",
+        type=number,
+        default=DEFAULT_MIN_ISLAND,
+        metavar="M2",
+        help="smaller islands across a seam are dropped (0.5)",
+    )
     add_axes(parser, None)
 
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
     sectors = [load_asset(path) for path in args.assets]
     with console.timed():
-        world = join_assets(sectors, console.warnings)
+        world = join_assets(sectors, console.warnings, args.min_island)
     save_asset(world, args.output, args.axes)
     counts = {
         "triangles": sum(len(navmesh.triangles) for navmesh in world.navmeshes),

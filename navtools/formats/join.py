@@ -11,14 +11,20 @@ from ..voxels.sectors import join_voxels
 from .asset import Asset
 from .playtest import join_grids, join_playtests
 
+DEFAULT_MIN_ISLAND = 0.5  # m², as in a bake
 
-def join_assets(assets: Iterable[Asset], warnings: list[str] | None = None) -> Asset:
+
+def join_assets(
+    assets: Iterable[Asset], warnings: list[str] | None = None, min_island: float = DEFAULT_MIN_ISLAND
+) -> Asset:
     """One world from its sectors. What is doubtful is appended to `warnings`. Where sectors disagree about
-    something that has a name, the first decides."""
+    something that has a name, the first decides. Islands across a seam under `min_island` m² are dropped."""
     assets = list(assets)
     warnings = [] if warnings is None else warnings
     if not assets:
         raise NavError("There is nothing to join. Give at least one asset.")
+    if not min_island >= 0:
+        raise NavError(f"The smallest island must be 0 m² or more, not {min_island:g} m²")
     warnings += _area_conflicts(assets)
     by_agent: defaultdict[str, list[NavMesh]] = defaultdict(list)
     for asset in assets:
@@ -26,7 +32,7 @@ def join_assets(assets: Iterable[Asset], warnings: list[str] | None = None) -> A
             by_agent[navmesh.agent.name].append(navmesh)
     navmeshes = []
     for sectors in by_agent.values():
-        navmesh, found = join_navmeshes(sectors)
+        navmesh, found = join_navmeshes(sectors, min_island)
         navmeshes.append(navmesh)
         warnings += found
     return Asset(

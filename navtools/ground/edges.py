@@ -9,11 +9,11 @@ from ..geometry.arrays import connected_components
 
 def next_edge(edge: Any) -> Any:
     """Of one edge, or of an array of them."""
-    return edge + 1 - 3 * (edge % 3 == 2)
+    return edge + 1 - 3 * (edge - edge // 3 * 3 == 2)  # numpy's % is several times slower than its //
 
 
 def previous_edge(edge: Any) -> Any:
-    return edge - 1 + 3 * (edge % 3 == 0)
+    return edge - 1 + 3 * (edge // 3 * 3 == edge)
 
 
 def find_twins(triangles: np.ndarray, neighbors: np.ndarray) -> np.ndarray:

@@ -29,6 +29,14 @@ def find_islands(navmesh: NavMesh) -> Islands:
     return Islands(np.argsort(order)[labels], areas[order])
 
 
+def without_islands(navmesh: NavMesh, islands: Islands, unwanted: np.ndarray) -> NavMesh:
+    """Drop the islands of an (I,) mask, except those that hold the end of a link."""
+    ends = np.array([(link.start_triangle, link.end_triangle) for link in navmesh.links], np.int64)
+    kept = ~unwanted
+    kept[islands.labels[ends[ends >= 0]]] = True
+    return navmesh if kept.all() else navmesh.select(kept[islands.labels])
+
+
 def _components(neighbors: np.ndarray) -> np.ndarray:
     """Labels from 0 without gaps."""
     own = np.arange(len(neighbors))

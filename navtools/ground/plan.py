@@ -1,25 +1,18 @@
-"""The navmesh as a search needs it: the same outline and cost borders, without the vertices that only
-carry height, and without the triangles that the agent may not enter."""
+"""The layout prepared for searching: look-ups, links and dead ends, in forms that loops read fast."""
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.jobs import Job, Progress, portion
-from .edges import find_fans, find_twins, in_plan, next_edge, plan_areas, previous_edge
+from ..core.jobs import Job, Progress, in_background, portion
+from .edges import next_edge, plan_areas, previous_edge
+from .layout import Layout, lay_out
 from .pockets import Pockets, find_pockets
 from .results import Spot
-from .simplify import flip_to_delaunay, remove_vertices
 from .surface import Surface, Trail, scalars
 from .terrain import Terrain
-
-# What a path can do at a vertex.
-FLAT = 0  # nothing: it is never worth bending here
-CORNER = 1  # bend round an obstacle
-HUB = 2  # leave in any direction: costs meet here, or the surface goes more than once round it
 
 WALL = -1  # as an entry; -2 - e is the mouth e of a pocket
 _NUDGE = 1e-6  # metres
@@ -37,19 +30,8 @@ class Place(NamedTuple):
     y: float
 
 
-@dataclass(frozen=True, eq=False)
-class Layout:
-    places: np.ndarray  # (V,) complex; where obstacles touch, each side has a vertex of its own
-    triangles: np.ndarray  # (T, 3)
-    twins: np.ndarray  # (3T,) the same edge in the triangle beyond, or -1
-    costs: np.ndarray  # (T,)
-    bounding: np.ndarray  # (3T,) bool: a wall, or a border between costs
-    sealed: Surface  # the navmesh itself, with walls at those borders
-    edge_of: np.ndarray  # by the navmesh's bounding edges: the same edge here
-
-
 class Plan:
-    def __init__(self, terrain: Terrain, layout: Layout, vertex_kinds: tuple[np.ndarray, np.ndarray]) -> None:
+    def __init__(self, terrain: Terrain, layout: Layout) -> None:
         self.terrain = terrain
         self._layout = layout
         places, twins = layout.places, layout.twins
@@ -60,7 +42,7 @@ class Plan:
         self.borders: dict[int, list[int]] = defaultdict(list)  # by triangle: its edges to another cost
         for edge in np.flatnonzero(layout.bounding & (twins >= 0)).tolist():
             self.borders[edge // 3].append(edge)
-        self.kinds, self._first_spokes = map(scalars, vertex_kinds)
+        self.kinds, self._first_spokes = scalars(layout.kinds), scalars(layout.first_spokes)
         self._bounding = scalars(layout.bounding)
         self._within_borders = self.surface.with_neighbors(np.where(layout.bounding, -1, twins // 3))
         self.hop_places: list[tuple[Place, Place]] = []
@@ -68,7 +50,7 @@ class Plan:
         self.pockets = Pockets([], {})
         # Flat tuples for the search's inner loop, each made when it is first needed.
         self.steps: list[tuple | None] = [None] * len(twins)
-        self.fans: list[list[Wedge] | None] = [None] * len(places)
+        self.fans: list[tuple[Wedge, ...] | None] = [None] * len(places)
         self.walls: list[tuple | None] = [None] * len(places)
         self._triangle_of_centre: dict[int, int] = {}
 
@@ -101,10 +83,11 @@ class Plan:
         step = self.steps[entry] = (ahead, (left, right, xs[left], ys[left], -dy / width, dx / width))
         return step
 
-    def fan(self, vertex: int) -> list[Wedge]:
+    def fan(self, vertex: int) -> tuple[Wedge, ...]:
         """The wedges round a vertex, anticlockwise from its wall."""
         spokes = self.surface.turning(self._first_spokes[vertex], True)
-        fan = self.fans[vertex] = [self.wedge(self.xs[vertex], self.ys[vertex], next_edge(s)) for s in spokes]
+        x, y = self.xs[vertex], self.ys[vertex]
+        fan = self.fans[vertex] = tuple(self.wedge(x, y, next_edge(spoke)) for spoke in spokes)
         return fan
 
     def wall_directions(self, vertex: int) -> tuple:
@@ -135,7 +118,9 @@ class Plan:
             lures[start.triangle] = min(lures[start.triangle], rate)
             if index % 64 == 63:
                 yield Progress(0.0, "Placing links")
-        largest_first = np.argsort(-plan_areas(layout.places[layout.triangles]))
+        largest_first = yield from in_background(
+            lambda: np.argsort(-plan_areas(layout.places[layout.triangles])), "Finding dead ends"
+        )
         yield Progress(0.0, "Finding dead ends")
         self.pockets = yield from find_pockets(self.twins, linked, layout.costs, lures, largest_first)
 
@@ -159,73 +144,11 @@ class Plan:
 
 
 def build_plan(terrain: Terrain) -> Job[Plan]:
-    layout = yield from portion(_lay_out(terrain), 0.0, 0.8)
-    vertex_kinds = _classify_vertices(layout)
-    yield Progress(0.82, "Simplifying the navmesh")
-    plan = Plan(terrain, layout, vertex_kinds)
-    yield Progress(0.85, "Simplifying the navmesh")
+    layout = yield from portion(lay_out(terrain), 0.0, 0.85)
+    plan = Plan(terrain, layout)
+    yield Progress(0.85, "Finding dead ends")
     yield from portion(plan.finish(), 0.85, 1.0)
     return plan
-
-
-def _lay_out(terrain: Terrain) -> Job[Layout]:
-    navmesh, costs = terrain.navmesh, terrain.costs
-    twins = find_twins(navmesh.triangles, terrain.neighbors)
-    bounding = (terrain.neighbors < 0) | (costs[terrain.neighbors] != costs[:, None])
-    sealed = terrain.surface.with_neighbors(np.where(bounding, -1, terrain.neighbors))
-    yield Progress(0.02, "Simplifying the navmesh")
-    edges = np.arange(len(twins))
-    first_sides = np.where(twins < 0, edges, np.minimum(edges, twins))
-    all_labels = 2 * first_sides + (first_sides != edges)
-    labels, triangles = all_labels.reshape(-1, 3)[terrain.open], navmesh.triangles[terrain.open]
-    places = in_plan(navmesh.vertices)
-    removable = np.ones(len(places), bool)
-    removable[triangles[bounding[terrain.open]]] = False
-    yield Progress(0.04, "Simplifying the navmesh")
-    removable &= _windings(places, triangles) == 1
-    alive = yield from portion(remove_vertices(places, triangles, labels, removable), 0.05, 0.6)
-    triangles, labels = triangles[alive], labels[alive]
-    yield from portion(flip_to_delaunay(places, triangles, labels, bounding.ravel()), 0.6, 0.95)
-    labels = labels.ravel()
-    edge_of_label = np.full(2 * len(twins), -1, np.int32)
-    edge_of_label[labels] = np.arange(len(labels))
-    twins = edge_of_label[labels ^ 1].astype(np.int64)
-    yield Progress(0.97, "Simplifying the navmesh")
-    places, triangles = _one_vertex_per_fan(places, triangles, twins)
-    kept_costs, kept_bounding = costs[terrain.open][alive], bounding.ravel()[labels >> 1]
-    yield Progress(1.0, "Simplifying the navmesh")
-    return Layout(places, triangles, twins, kept_costs, kept_bounding, sealed, edge_of_label[all_labels])
-
-
-def _windings(places: np.ndarray, triangles: np.ndarray) -> np.ndarray:
-    """How many times each vertex's triangles go round it: those that hold the direction +x from it."""
-    y = places.imag[triangles]
-    holding = (y[:, [1, 2, 0]] <= y) & (y[:, [2, 0, 1]] > y)
-    return np.bincount(triangles[holding], minlength=len(places))
-
-
-def _one_vertex_per_fan(
-    places: np.ndarray, triangles: np.ndarray, twins: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    fans = find_fans(twins)
-    leading = fans == np.arange(len(fans))
-    return places[triangles.ravel()[leading]], (np.cumsum(leading) - 1)[fans].reshape(-1, 3)
-
-
-def _classify_vertices(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
-    """The kind of each vertex, and the edge from it that begins its fan."""
-    corners, origins, count = layout.places[layout.triangles], layout.triangles.ravel(), len(layout.places)
-    turns = np.angle((corners[:, [2, 0, 1]] - corners) * np.conj(corners[:, [1, 2, 0]] - corners))
-    angles = np.bincount(origins, np.abs(turns).ravel(), count)
-    walls = np.flatnonzero(layout.twins < 0)
-    first_spokes = np.zeros(count, np.int64)
-    first_spokes[origins] = np.arange(len(origins))
-    first_spokes[origins[walls]] = walls
-    on_wall = layout.twins[first_spokes] < 0
-    kinds = np.where(on_wall & (angles > np.pi + 1e-12), CORNER, FLAT)
-    kinds[np.where(on_wall, angles > 2 * np.pi - 1e-3, np.abs(angles - 2 * np.pi) > 1e-6)] = HUB
-    kinds[origins[layout.bounding & (layout.twins >= 0)]] = HUB
-    return kinds, first_spokes
 
 
 def _nudged(x: float, y: float, to_x: float, to_y: float) -> tuple[float, float]:

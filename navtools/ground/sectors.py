@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.errors import NavError
+from ..geometry.arrays import bounds_by_group
+from .islands import find_islands, without_islands
 from .links import land_on
 from .locate import Locator
 from .markup import Door, Link
@@ -18,8 +20,12 @@ _LEAST_SEAM_HEIGHT = 0.05
 _SAME_LINK = 0.1  # metres between the ends of two sectors' copies of one link
 
 
-def join_navmeshes(sectors: Sequence[NavMesh]) -> tuple[NavMesh, list[str]]:
-    """One agent's navmeshes as one, and warnings. Areas and doors are matched by name."""
+def join_navmeshes(sectors: Sequence[NavMesh], min_island: float) -> tuple[NavMesh, list[str]]:
+    """One agent's navmeshes as one, and warnings. Areas and doors are matched by name.
+
+    A sector keeps every scrap that touches its side, since it may go on next door. An island across a seam
+    that still has less than `min_island` m² goes now.
+    """
     agent = sectors[0].agent
     for field in ("radius", "height", "max_step", "max_slope"):
         values = [getattr(sector.agent, field) for sector in sectors]
@@ -31,7 +37,11 @@ def join_navmeshes(sectors: Sequence[NavMesh]) -> tuple[NavMesh, list[str]]:
     whole, owners = _side_by_side(sectors)
     whole, parents = _sewn(whole, owners)
     whole, warnings = _with_links_landed(whole)
-    return whole, _overlap_warnings(whole, owners[parents]) + warnings
+    warnings = _overlap_warnings(whole, owners[parents]) + warnings
+    islands = find_islands(whole)
+    lowest, highest = bounds_by_group(islands.labels, owners[parents], owners[parents])
+    small = (islands.areas < min_island) & (lowest < highest)
+    return without_islands(whole, islands, small), warnings
 
 
 def _side_by_side(sectors: Sequence[NavMesh]) -> tuple[NavMesh, np.ndarray]:

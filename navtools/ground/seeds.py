@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
-from .islands import Reach, find_islands
+from .islands import Reach, find_islands, without_islands
 from .links import describe_miss
 from .locate import DEFAULT_SNAP, Locator
 from .markup import Point
@@ -30,19 +28,13 @@ def keep_reachable(
                 f"Seed point {name!r} is ignored for {navmesh.agent.name!r}: "
                 f"it is {describe_miss(locator, point)}. Move it onto the floor."
             )
-    if starts:
-        for link in navmesh.links:  # one from another sector may be the only way in
-            if not link.attached and (link.end_triangle >= 0 or not link.one_way):
-                starts += [end for end in (link.start_triangle, link.end_triangle) if end >= 0]
-        kept = Reach(navmesh.neighbors, [link for link in navmesh.links if link.attached]).triangles_from(
-            starts
-        )
-    elif min_island > 0:
+    if not starts:
+        if min_island <= 0:
+            return navmesh, warnings
         islands = find_islands(navmesh)
-        ends = np.array([(link.start_triangle, link.end_triangle) for link in navmesh.links], np.int64)
-        kept = (islands.areas >= min_island)[islands.labels] | np.isin(
-            islands.labels, islands.labels[ends[ends >= 0]]
-        )
-    else:
-        return navmesh, warnings
-    return (navmesh if kept.all() else navmesh.select(kept)), warnings
+        return without_islands(navmesh, islands, islands.areas < min_island), warnings
+    for link in navmesh.links:  # one from another sector may be the only way in
+        if not link.attached and (link.end_triangle >= 0 or not link.one_way):
+            starts += [end for end in (link.start_triangle, link.end_triangle) if end >= 0]
+    reach = Reach(navmesh.neighbors, [link for link in navmesh.links if link.attached])
+    return navmesh.select(reach.triangles_from(starts)), warnings

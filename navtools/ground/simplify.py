@@ -9,6 +9,8 @@ import numpy as np
 from ..core.jobs import Job, Progress
 from .edges import cross, next_edge, previous_edge
 
+SIMPLIFYING = "Simplifying the navmesh"
+
 _BATCH = 40_000  # triangles handled between two yields
 _MOST_COLLAPSE_ROUNDS = 60
 _MOST_FLIP_ROUNDS = 150
@@ -24,21 +26,23 @@ def remove_vertices(
     renamed = np.arange(labels.max(initial=0) + 2)
     rng = np.random.default_rng(0)
     for size in (_BATCH, len(triangles)):  # first within batches, then across their seams
+        yield Progress(0.0 if size == _BATCH else 1.0, SIMPLIFYING)
         degrees = np.bincount(triangles[alive].ravel(), minlength=len(places))
         waiting = np.flatnonzero(alive & removable[triangles].any(axis=1))
         for first in range(0, len(waiting), max(size, 1)):
             batch = waiting[first : first + size]
             vertices, local, counts = np.unique(triangles[batch], return_inverse=True, return_counts=True)
             local, free = local.reshape(-1, 3), removable[vertices] & (counts == degrees[vertices])
+            local_places = places[vertices]
             for _ in range(_MOST_COLLAPSE_ROUNDS):
                 if free.sum() <= len(vertices) // 200:
                     break
-                gone = _collapse(places[vertices], local, labels[batch], free, renamed, rng)
+                gone = _collapse(local_places, local, labels[batch], free, renamed, rng)
                 triangles[batch], labels[batch] = vertices[local], renamed[labels[batch]]
                 alive[batch[gone]] = False
                 going_on = ~gone & free[local].any(axis=1)
                 batch, local = batch[going_on], local[going_on]
-                yield Progress(first / len(waiting) if size == _BATCH else 1.0, "Simplifying the navmesh")
+                yield Progress(first / len(waiting) if size == _BATCH else 1.0, SIMPLIFYING)
         if len(waiting) <= _BATCH:
             break
     return alive
@@ -58,10 +62,12 @@ def _collapse(
     hubs, rights, lefts = origins[spokes], origins[next_edge(spokes)], origins[previous_edge(spokes)]
     # Each tries one of its nearer neighbours; chance gives it another next time.
     lengths = np.abs(places[rights] - places[hubs]) * rng.uniform(0.3, 1.0, len(spokes))
-    order = np.argsort(-lengths)
-    targets = np.zeros(len(places), np.int64)
-    targets[hubs[order]] = rights[order]
-    onto = targets[hubs]
+    tried = np.zeros(len(places), np.int64)
+    shorter = np.arange(len(spokes))
+    for _ in range(3):
+        tried[hubs[shorter]] = shorter
+        shorter = shorter[lengths[shorter] < lengths[tried[hubs[shorter]]]]
+    onto = rights[tried[hubs]]
     vanishing = (rights == onto) | (lefts == onto)
     to_right, to_left = places[rights] - places[onto], places[lefts] - places[onto]
     sound = cross(to_right, to_left) > _THINNEST * (np.abs(to_right) + np.abs(to_left))
@@ -125,7 +131,7 @@ def flip_to_delaunay(
             edge_of[labels[slots]] = slots
             around = labels[slots[len(near) :]]
             waiting = np.unique(np.concatenate([waiting[~won], around[~fixed[around >> 1]] & ~1]))
-            yield Progress(first / len(loose), "Simplifying the navmesh")
+            yield Progress(first / len(loose), SIMPLIFYING)
 
 
 def _wants_flip(places: np.ndarray, origins: np.ndarray, near: np.ndarray, far: np.ndarray) -> np.ndarray:

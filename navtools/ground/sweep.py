@@ -11,7 +11,8 @@ from heapq import heappop, heappush
 from math import hypot
 
 from ..core.jobs import Job, Progress
-from .plan import CORNER, FLAT, WALL, Place, Plan, Spoke
+from .layout import CORNER, FLAT
+from .plan import WALL, Place, Plan, Spoke
 from .stations import Stations
 from .targets import Target, Targets
 
