@@ -54,6 +54,14 @@ def test_t_junctions_are_mended_even_where_no_vertex_is_shared(degrees):
     assert np.linalg.norm(rim[done.navmesh.neighbors < 0], axis=1).sum() == pytest.approx(38, rel=1e-4)
 
 
+def test_a_junction_just_beyond_the_weld_distance_from_a_corner_is_mended():
+    thin = Soup.of([(0, 4, 0), (0, 2, 0), (0.1, 1, 0)], [(0, 1, 2)])
+    beside = quad((-1, 2, 0), (0, 2, 0), (0.0003, 3.9988, 0), (-1, 4, 0))
+    navmesh = convert(level(thin, beside)).navmesh
+    assert_sound(navmesh)
+    assert len(find_islands(navmesh)) == 1
+
+
 def test_the_weld_distance_decides_what_joins():
     apart = level(square(0, 1, 0, 1), square(1.01, 2, 0, 1))
     assert [len(find_islands(convert(apart, weld=weld).navmesh)) for weld in (0, 0.009, 0.011)] == [2, 2, 1]

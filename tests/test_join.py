@@ -15,6 +15,7 @@ from navtools.core.jobs import drain
 from navtools.geometry.prism import Prism
 from navtools.geometry.spline import Spline
 from navtools.ground.agent import Agent
+from navtools.ground.bake.lattice import Lattice
 from navtools.ground.bake.pipeline import bake
 from navtools.ground.bake.settings import BakeSettings, Markup
 from navtools.ground.links import attach_links
@@ -51,10 +52,14 @@ def test_four_baked_sectors_answer_as_the_whole_does(tmp_path, capsys, cells):
         for y in (-5, 0.3, 5)
     ]
     ramp = quad((-8, 7, 0), (8, 7, 3), (8, 9, 3), (-8, 9, 0))
-    soup = level(slab(-10, 10, -10, 10), ramp, *crates)
-    for index, corner in enumerate([(-12, -12), (0, -12), (-12, 0), (0, 0)]):
-        bounds = Prism(np.array([(0.0, 0), (12, 0), (12, 12), (0, 12)]) + corner, -5, 9)
-        sector = drain(bake(soup, BakeSettings(cell=cells[index]), Markup(bounds=(bounds,)))).navmesh
+    tile = BakeSettings().tile_size
+    meeting = np.array(Lattice.of(BakeSettings()).tile_corner((0, 0)))
+    soup = moved(level(slab(-10, 10, -10, 10), ramp, *crates), 0, (*meeting, 0))
+    for index, corner in enumerate([(-1, -1), (0, -1), (-1, 0), (0, 0)]):
+        bounds = Prism((np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) + corner) * tile + meeting, -5, 9)
+        sector = drain(
+            bake(soup, BakeSettings(cell=cells[index], tile=tile), Markup(bounds=(bounds,)))
+        ).navmesh
         save_asset(
             Asset(navmeshes=(sector,)),
             tmp_path / f"{index}.json",

@@ -16,6 +16,11 @@ Portal = tuple[Point, Point]  # right and left
 # A node is an edge that has just been crossed, one of these two, or _FIRST_HOP - i for the end of hop i.
 _START, _GOAL, _FIRST_HOP = -1, -2, -3
 
+# A hasty search is greedier still over the last part of the trip. Otherwise a goal upstairs, whose way in
+# is a detour, has it go back and search every building that it passed.
+_HOMING = 3.0
+_HOMING_SHARE = 0.05
+
 
 def corridor_path(
     terrain: Terrain, start: Spot, goal: Spot, haste: float = 1.0
@@ -59,11 +64,13 @@ class _Graph:
         self._rate = haste * terrain.least_cost
         self._most = terrain.least_by_shortcut(goal.point) if haste == 1 else math.inf
         self._arrivals = {_START: (0.0, start.triangle, start.point[0], start.point[1])}
+        self._homing_range = 0.0 if haste == 1 else _HOMING_SHARE * math.dist(start.point, goal.point)
         self._left: set[int] = set()
 
     def estimate(self, node: int) -> float:
         _, _, x, y = self._arrivals[node]
-        return min(self._rate * math.hypot(self._goal.point[0] - x, self._goal.point[1] - y), self._most)
+        away = math.hypot(self._goal.point[0] - x, self._goal.point[1] - y)
+        return min(self._rate * (away + _HOMING * min(away, self._homing_range)), self._most)
 
     def steps_from(self, node: int) -> Iterator[tuple[int, float]]:
         self._left.add(node)

@@ -7,6 +7,7 @@ from ..geometry.pairs import touching_boxes
 from .edges import clip_segments, depths, find_fans, heights_on, in_plan, next_edge, plan_areas, previous_edge
 
 _MOST_SPLIT_ROUNDS = 40
+_ALONG = 0.98  # the cosine within which two edges run along each other
 _OVERLAP_DEPTH = 2e-3  # metres in plan by which faces must reach into each other
 _OVERLAP_HEIGHT = 0.05  # metres between faces that count as one floor
 
@@ -36,12 +37,14 @@ def split_at_junctions(
     tolerance: float,
     groups: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Split each open edge where the end of another lies on it. Returns the triangles, and which each was.
-    With the `groups` of the triangles and of the vertices, a vertex splits only other groups' edges."""
+    """Split each open edge where an opposite one ends on it. Returns the triangles, and which each was.
+
+    Where a split would turn a triangle over, the vertex is first moved onto the edge, in `vertices` itself.
+    With the `groups` of the triangles and of the vertices, a vertex splits only other groups' edges.
+    """
     triangles, parents = triangles.copy(), np.arange(len(triangles))
-    places = in_plan(vertices)
     for _ in range(_MOST_SPLIT_ROUNDS):
-        origins = triangles.reshape(-1)
+        origins, places = triangles.reshape(-1), in_plan(vertices)
         edges, points = _junctions(vertices, origins, _open_edges(triangles), tolerance)
         if groups:
             foreign = groups[0][parents[edges // 3]] != groups[1][points]
@@ -50,16 +53,29 @@ def split_at_junctions(
         halves = np.stack([starts, points, apexes], axis=1), np.stack([points, ends, apexes], axis=1)
         sound = np.flatnonzero((plan_areas(places[halves[0]]) > 0) & (plan_areas(places[halves[1]]) > 0))
         if not len(sound):
+            if len(points) and _move_onto_edges(vertices, triangles, points, places[starts], places[ends]):
+                continue
             break
         off_centre = np.abs(2 * places[points] - places[starts] - places[ends])
         sound = sound[np.argsort(off_centre[sound], kind="stable")]
         split, first = np.unique(edges[sound] // 3, return_index=True)
         triangles[split] = halves[0][sound[first]]
-        triangles, parents = (
-            np.vstack([triangles, halves[1][sound[first]]]),
-            np.append(parents, parents[split]),
-        )
+        triangles = np.vstack([triangles, halves[1][sound[first]]])
+        parents = np.append(parents, parents[split])
     return triangles, parents
+
+
+def _move_onto_edges(
+    vertices: np.ndarray, triangles: np.ndarray, points: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> bool:
+    """Move the points in plan, as far as their own triangles allow. Says whether any has moved."""
+    before, places = in_plan(vertices), in_plan(vertices)
+    places[points] = starts + ((places[points] - starts) / (ends - starts)).real * (ends - starts)
+    sound = plan_areas(before[triangles]) > 0
+    while len(stuck := triangles[sound & (plan_areas(places[triangles]) <= 0)]):
+        places[stuck] = before[stuck]
+    vertices[:, 0], vertices[:, 1] = places.real, places.imag
+    return bool((np.abs(places - before) > 1e-9).any())
 
 
 def _edge_keys(triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -77,14 +93,20 @@ def _junctions(
     vertices: np.ndarray, origins: np.ndarray, edges: np.ndarray, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray]:
     starts, ends = vertices[origins[edges]], vertices[origins[next_edge(edges)]]
-    loose = np.union1d(origins[edges], origins[next_edge(edges)])
+    loose, spans = np.append(origins[edges], origins[next_edge(edges)]), ends - starts
+    lengths = np.linalg.norm(spans, axis=1)
     boxes = np.minimum(starts, ends) - tolerance, np.maximum(starts, ends) + tolerance
     found = [np.empty((2, 0), np.int64)]
     for edge, point in touching_boxes(boxes, (vertices[loose], vertices[loose])):
-        span, offset = ends[edge] - starts[edge], vertices[loose[point]] - starts[edge]
-        share = (span * offset).sum(axis=1) / np.square(span).sum(axis=1)
+        span, offset = spans[edge], vertices[loose[point]] - starts[edge]
+        share = (span * offset).sum(axis=1) / lengths[edge] ** 2
         on = (share > 0) & (share < 1) & (np.linalg.norm(offset - share[:, None] * span, axis=1) <= tolerance)
-        found.append(np.stack([edges[edge[on]], loose[point[on]]]))
+        on &= (loose[point] != origins[next_edge(edges[edge])]) & (loose[point] != origins[edges[edge]])
+        edge, point = edge[on], point[on]
+        other = point % len(edges)
+        against = -(spans[edge] * spans[other]).sum(axis=1) / lengths[edge]
+        along = (against > 0) & (against >= _ALONG * lengths[other] - tolerance)
+        found.append(np.stack([edges[edge[along]], loose[point[along]]]))
     edges, points = np.hstack(found)
     return edges, points
 

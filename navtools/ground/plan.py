@@ -11,7 +11,7 @@ from .edges import next_edge, plan_areas, previous_edge
 from .layout import Layout, lay_out
 from .pockets import Pockets, find_pockets
 from .results import Spot
-from .surface import Surface, Trail, scalars
+from .surface import Surface, Trail, scalars, slots
 from .terrain import Terrain
 
 WALL = -1  # as an entry; -2 - e is the mouth e of a pocket
@@ -49,9 +49,7 @@ class Plan:
         self.hops_from: dict[int, list[int]] = defaultdict(list)  # by triangle
         self.pockets = Pockets([], {})
         # Flat tuples for the search's inner loop, each made when it is first needed.
-        self.steps: list[tuple | None] = [None] * len(twins)
-        self.fans: list[tuple[Wedge, ...] | None] = [None] * len(places)
-        self.walls: list[tuple | None] = [None] * len(places)
+        self.steps, self.fans, self.walls = slots(len(twins)), slots(len(places)), slots(len(places))
         self._triangle_of_centre: dict[int, int] = {}
 
     def place(self, spot: Spot) -> Place:

@@ -98,12 +98,12 @@ def _sewn(whole: NavMesh, owners: np.ndarray) -> tuple[NavMesh, np.ndarray]:
     triangles, parents = split_at_junctions(
         squashed, triangles[kept], _SEAM_WIDTH, (owners[kept], vertex_owners)
     )
-    parents = kept[parents]
-    twins, crowded = pair_edges(whole.vertices, triangles)
+    parents, vertices = kept[parents], np.column_stack([squashed[:, :2], whole.vertices[:, 2]])
+    twins, crowded = pair_edges(vertices, triangles)
     originals, triangles = part_at(triangles, twins, crowded)
     sewn = replace(
         whole,
-        vertices=whole.vertices[originals],
+        vertices=vertices[originals],
         triangles=triangles,
         neighbors=(twins // 3).reshape(-1, 3),
         areas=whole.areas[parents],

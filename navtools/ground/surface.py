@@ -21,6 +21,11 @@ def scalars(array: np.ndarray) -> Any:
     return flat.tolist() if len(flat) <= _LONGEST_LIST else flat.data
 
 
+def slots(count: int) -> Any:
+    """A list of None. A long one is an array, which the garbage collector does not stop to read through."""
+    return [None] * count if count <= _LONGEST_LIST else np.full(count, None)
+
+
 @dataclass
 class Trail:
     """What a walk has passed: the points where it crossed edges, and the triangles."""
