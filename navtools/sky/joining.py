@@ -1,7 +1,7 @@
 """Finds a clear curve between two gates: the gentlest kind first, then ever tighter ones."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from .curves import Gate, level_turns, ring_controls, tilted_turns
 from .flyer import Flyer
 from .shape import Demands, demands
 
+SWING = 4.2  # turn radii: to keep its speed a flyer makes a U-turn, but not a whole loop
+RESTING_SWING = 2.0  # next to a stop it is slow in any case
 _MOST_RING_TRIES = 12
 _MOST_LEVEL_TRIES = 6  # for each pair of gates
 _TILT_ALLOWANCE = 2.5  # a tilted circle swings the compass up to this much faster than it turns
@@ -25,6 +27,7 @@ class Effort(NamedTuple):
     radius: float  # of the tightest turn
     margin: float  # metres to spare round the body
     steep: bool  # past the climb and dive limits, which takes hovering
+    swing: float = math.inf  # metres that a curve may add to the straight line, before slowing down is better
 
 
 class Pair(NamedTuple):
@@ -41,16 +44,21 @@ class Joiner:
         self._length = length
         self.airspace, self.flyer, self.margin, self._tried = airspace, flyer, margin, tried
 
-    def efforts(self, speed: float = 0.0) -> list[Effort]:
-        """Cruising, slowing down, and for one that can, hovering through a turn."""
+    def efforts(self, speed: float = 0.0, swing: float = SWING) -> list[Effort]:
+        """Cruising, slowing down, and for one that can, hovering through a turn.
+
+        `swing` is in turn radii.
+        """
         flyer, least = self.flyer, self.margin
         # A short hop is not worth a full-speed circle.
         easy = min(flyer.turn_radius, max(self._length / 3, flyer.least_turn_radius))
         easy = max(easy, speed / flyer.planned_turn_rate)
         slow = min(max(flyer.min_speed / flyer.planned_turn_rate, easy / 4), easy)
         hop = flyer.can_hover and speed == 0 and self._length < flyer.turn_radius
-        efforts = [Effort(easy, max(flyer.radius / 2, least), hop), Effort(easy, least, hop)]
-        efforts += [Effort(radius, least, False) for radius in (math.sqrt(easy * slow), slow) if slow < easy]
+        swing = easy * swing if slow < easy else math.inf
+        efforts = [Effort(easy, margin, hop, swing) for margin in (max(flyer.radius / 2, least), least)]
+        if slow < easy:
+            efforts += [Effort(math.sqrt(easy * slow), least, False, swing), Effort(slow, least, False)]
         radius = easy if flyer.can_hover else slow
         while radius > flyer.least_turn_radius:
             radius = max(radius / 3, flyer.least_turn_radius)
@@ -81,14 +89,20 @@ class Joiner:
             margin = max((float(ends.min()) - radius) / 2, self.margin)
         return self.airspace.curve_is_clear(curve, radius, margin)
 
-    def allows(self, asked: Demands, effort: Effort, gates: Iterable[Gate]) -> np.ndarray:
+    def allows(self, asked: Demands, effort: Effort, gates: Sequence[Gate]) -> np.ndarray:
         """A curve may be as steep as its ends already are."""
         if effort.steep:
             return asked.bend * effort.radius <= _TILT_ALLOWANCE
         pitches = [math.degrees(math.asin(min(max(d[2], -1), 1))) for _, d in gates if d is not None]
         climb = max([self.flyer.max_climb, *pitches]) + 0.5
         dive = max([self.flyer.max_dive, *(-pitch for pitch in pitches)]) + 0.5
-        return (asked.bend * effort.radius <= 1) & (asked.climb <= climb) & (asked.dive <= dive)
+        chord = gates[1].position - gates[0].position
+        span = math.hypot(*chord)
+        needs_spiral = (
+            not -math.sin(math.radians(dive)) * span <= chord[2] <= math.sin(math.radians(climb)) * span
+        )
+        direct = needs_spiral | (asked.length <= span + effort.swing)
+        return direct & (asked.bend * effort.radius <= 1) & (asked.climb <= climb) & (asked.dive <= dive)
 
     def _braking_run(self, gate: Gate, effort: Effort, speed: float) -> Spline | None:
         turning = self.flyer.planned_turn_rate * effort.radius / (_TILT_ALLOWANCE if effort.steep else 1)

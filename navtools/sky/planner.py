@@ -17,7 +17,7 @@ from .guide import Direction, Guide
 from .joining import Joiner
 from .network import Network, Road
 from .path import FlightPath, make_path
-from .request import Goal, Start
+from .request import Arrival, Goal, Start
 from .routing import Lane, Link, RoadMap, RoadRoute
 from .shape import demands
 from .slalom import slalom
@@ -206,9 +206,13 @@ class _Search:
     def _fly(self, guide: Guide) -> Job[FlightPath | Stuck]:
         """Smooth a guide, and verify the result."""
         self.stages.route, self.stages.candidates = guide.spline, []
+        first, last = self.gates
+        stops = self.goal.arrival == Arrival.LAND or (
+            self.goal.arrival == Arrival.STOP and self.flyer.can_hover
+        )
         for tight in (False, True):
             smoothed = yield from smooth(
-                guide, self.gates[0], self.start.speed, self.gates[1], self._joiner(guide), tight
+                guide, first, self.start.speed, last, stops, self._joiner(guide), tight
             )
             if isinstance(smoothed, Stuck):
                 self._stuck = smoothed.culprit
@@ -217,8 +221,8 @@ class _Search:
             self.stages.corners = [bridge.curve for bridge in smoothed.bridges[1:-1] if bridge.curve]
             directed = []
             for direction in guide.directions():
-                first, last = np.interp(direction[:2], smoothed.on_guide, smoothed.on_spline).tolist()
-                directed.append(direction._replace(start=first, end=last))
+                start, end = np.interp(direction[:2], smoothed.on_guide, smoothed.on_spline).tolist()
+                directed.append(direction._replace(start=start, end=end))
             path = self._verified(smoothed.spline, directed)
             if path is None:
                 break

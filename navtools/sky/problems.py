@@ -76,7 +76,9 @@ def _shape_problems(index: int, road: Road, flyer: Flyer) -> Iterator[Problem]:
     if bend.max() * needed > 1:
         radius = 1 / float(bend.max())
         message = f"{road.name} turns with a radius of {radius:.2f} m, and {flyer.name} needs {needed:.2f} m"
-        if radius >= flyer.least_turn_radius:
+        if radius < 0.005:
+            message = f"{road.name} doubles back on itself: shorten the handles there"
+        elif radius >= flyer.least_turn_radius:
             message += " or has to hover"
         yield Problem(Fault.TOO_TIGHT, message, position_of_greatest(bend), index, -1, "", radius, needed)
     asked = demands(spline.powers)

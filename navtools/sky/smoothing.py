@@ -10,7 +10,7 @@ from ..core.jobs import Job, Progress
 from ..geometry.spline import BEZIER_TO_POWERS, Spline, lengths
 from .curves import Gate, fillet_controls
 from .guide import Guide
-from .joining import Effort, Joiner, Pair
+from .joining import RESTING_SWING, SWING, Effort, Joiner, Pair
 from .shape import Demands, demands
 
 _MERGE_DISTANCES = (0.0, 1.0, 2.5, 5.0)  # turn radii along the road from the end of a link
@@ -39,12 +39,15 @@ class Stuck(NamedTuple):
 
 
 def smooth(
-    guide: Guide, start: Gate, speed: float, goal: Gate, joiner: Joiner, tight: bool
+    guide: Guide, start: Gate, speed: float, goal: Gate, stops: bool, joiner: Joiner, tight: bool = False
 ) -> Job[Smoothed | Stuck]:
-    """`tight` leaves out the entries that do not brake as far as the flyer can."""
-    efforts = joiner.efforts(speed)[-1 if tight else 0 :]
+    """`stops` is whether it comes to rest at the goal. `tight` makes the entry brake as far as it can."""
+    first = -1 if tight else 0
+    leaving, arriving = SWING if speed else RESTING_SWING, RESTING_SWING if stops else SWING
+    efforts = joiner.efforts(speed, leaving)[first:]
     if not guide.stints and not len(guide.corners):
-        for effort in efforts:
+        both = leaving * (start.direction is not None) + arriving * (goal.direction is not None)
+        for effort in joiner.efforts(speed, max(both, RESTING_SWING))[first:]:
             if joined := (yield from joiner.join([Pair(start, goal)], effort, speed)):
                 return _assemble(guide, [Bridge(0.0, guide.length, joined[1])])
     if guide.length < joiner.margin:
@@ -53,7 +56,9 @@ def smooth(
     entry = yield from _end_bridge(guide, start, speed, joiner, efforts, True, middle)
     if entry is None:
         return Stuck("entry")
-    way_out = yield from _end_bridge(guide, goal, 0.0, joiner, joiner.efforts(), False, guide.length - middle)
+    way_out = yield from _end_bridge(
+        guide, goal, 0.0, joiner, joiner.efforts(0.0, arriving), False, guide.length - middle
+    )
     if way_out is None:
         return Stuck("exit")
     bridges = [entry]
@@ -167,7 +172,7 @@ def _fillet(guide: Guide, spans: np.ndarray, effort: Effort, joiner: Joiner) -> 
     outside = depths.max(axis=2).min(axis=1) < joiner.flyer.radius
     # Of those that leave the tubes, the one that leaves them least goes first.
     for index in [*np.flatnonzero(~outside).tolist(), *np.flatnonzero(outside)[::-1].tolist()]:
-        gates = map(Gate, points[index], directions[index])
+        gates = list(map(Gate, points[index], directions[index]))
         if joiner.allows(Demands(*(values[index] for values in asked)), effort, gates):
             curve = Spline.from_controls(controls[index])
             if joiner.is_clear(curve, effort.margin):

@@ -82,7 +82,7 @@ class Paver:
                 return spiral
             if self._will_do(plain, radius):
                 return plain
-            made = yield from smooth(guide, start, 0.0, end, joiner, False)
+            made = yield from smooth(guide, start, 0.0, end, False, joiner)
             if not isinstance(made, Stuck) and self._will_do(made.spline, radius):
                 return made.spline
         return None
