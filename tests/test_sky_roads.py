@@ -14,7 +14,9 @@ from navtools.geometry.prism import Prism
 from navtools.sky.airspace import Airspace
 from navtools.sky.coverage import find_coverage
 from navtools.sky.flyer import PRESETS, Flyer
-from navtools.sky.generate import RoadSettings, generate_roads
+from navtools.sky.generate import RoadSettings, generate_roads, layout
+from navtools.sky.generate.clutter import boxed
+from navtools.sky.generate.settings import scope_of
 from navtools.sky.network import Limits, NoFly
 from navtools.sky.planner import Planner
 from navtools.sky.request import Goal, Start
@@ -139,6 +141,16 @@ def test_floating_islands_are_joined_and_nothing_is_laid_under_a_sheet():
         points_of(drain(generate_roads(Airspace(level(ground, cellar)), DRAGON, None, COARSE)))[:, 2].min()
         > 0
     )
+
+
+def test_in_a_heavy_level_small_objects_count_as_their_boxes(monkeypatch):
+    monkeypatch.setattr(layout, "MOST_EXACT_TRIANGLES", 100)
+    feet = np.random.default_rng(0).uniform(-480, 480, (40, 2))
+    pairs = [[((x, y, 0), (x + 1, y + 1, 60)), ((x - 6, y - 6, 60), (x + 6, y + 6, 65))] for x, y in feet]
+    boxes = Boxes(PLAIN, *(part for pair in pairs for part in pair))
+    boxes.soup = replace(boxes.soup, objects=(boxes.soup.objects + 1) // 2)  # trunk and crown are one tree
+    assert len(drain(boxed(boxes.soup, scope_of(COARSE, Airspace(boxes.soup), DRAGON)))) == 41 * 12
+    assert parts(generated(boxes)) == 1
 
 
 def test_coverage_shows_the_air_behind_a_wall():

@@ -10,14 +10,15 @@ from ..formats.asset import load_asset
 from ..geometry.queries import Point
 from ..ground.results import Status
 from ..sky.airspace import Airspace
+from ..sky.network import Limits, Sky
 from ..sky.physics import TICK
 from ..sky.planner import Plan, Planner
 from ..sky.request import Arrival, Goal, Start
 from ..sky.track import fly_path
 from .console import Console, Outcome
-from .level import add_level, read_level
+from .level import add_level, open_level
 from .options import add_ends, add_point, read_ends
-from .sky_options import add_flyer, read_flyer, read_limits
+from .sky_options import add_flyer, asked_flyer, asked_limits, saved_sky
 
 _LANDING_HEIGHT = 2.0  # body radii: a goal lower than this over the ground is landed on
 _DIGITS = 7  # in a hovering turn a tick is millimetres long, and its direction should survive rounding
@@ -41,16 +42,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
     ends, sky = read_ends(args), load_asset(args.asset).sky
-    flyer, network = read_flyer(args, sky), sky.network.switched(args.without_road, False)
-    level = read_level(args)
+    network = sky.network.switched(args.without_road, False)
+    context = open_level(args)
+    from ..blender.reading import read_soup
+
+    sky = _with_markup(sky, saved_sky(context))
+    flyer, level = asked_flyer(args, sky), read_soup(context)
     with console.timed():
-        planner = Planner(network, Airspace(level, read_limits(args, sky)), flyer)
+        planner = Planner(network, Airspace(level, asked_limits(args, sky)), flyer)
     plans = console.run(_plan_all(planner, ends, args.velocity, args.heading))
     flights = [_describe(plan, start) for plan, (start, _) in zip(plans, ends, strict=True)]
     lines = [f"{number}: {_summary(flight)}" for number, flight in enumerate(flights, 1)]
     complete = sum(plan.status == Status.COMPLETE for plan in plans)
     lines.append(f"{complete} of {len(plans)} complete, planned in {console.seconds:.3f} s")
     return Outcome({"seconds": console.seconds, "flights": flights}, "\n".join(lines), complete == len(plans))
+
+
+def _with_markup(asset: Sky, level: Sky) -> Sky:
+    """A flight keeps the limits of both. The asset's flyers go first."""
+    limits = Limits(
+        min(asset.limits.ceiling, level.limits.ceiling), asset.limits.no_fly + level.limits.no_fly
+    )
+    return Sky(asset.network, asset.flyers + level.flyers, limits)
 
 
 def _plan_all(

@@ -9,10 +9,11 @@ from ..formats.asset import Asset, save_asset
 from ..sky.airspace import Airspace
 from ..sky.generate import RoadSettings, generate_roads
 from ..sky.network import Sky
+from ..sky.radii import measure_network
 from .console import Console, Outcome
-from .level import add_level, read_level
+from .level import add_level, open_level
 from .options import add_axes, add_output, number
-from .sky_options import add_flyer, read_flyer, read_limits
+from .sky_options import add_flyer, asked_flyer, asked_limits, saved_sky
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,14 +44,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
     region = (np.array(args.region[:3]), np.array(args.region[3:])) if args.region else None
-    settings = RoadSettings(args.spacing, args.height, region)
-    level, sky = read_level(args), Sky()
-    flyer, limits = read_flyer(args, sky), read_limits(args, sky)
+    asked = vars(RoadSettings(args.spacing, args.height, region))
+    context = open_level(args)
+    from ..blender.reading import read_soup
+    from ..blender.sky.generating import read_road_settings
+
+    settings = replace(read_road_settings(context), **{key: v for key, v in asked.items() if v is not None})
+    sky = saved_sky(context)
+    flyer, limits, level = asked_flyer(args, sky), asked_limits(args, sky), read_soup(context)
     with console.timed():
         airspace = Airspace(level, limits)
-    network = console.run(generate_roads(airspace, flyer, sky.network, settings))
+    drawn = console.run(measure_network(airspace, sky.network))
+    network = console.run(generate_roads(airspace, flyer, drawn, settings))
     flyers = (flyer, *(other for other in sky.flyers if other.name != flyer.name))
-    save_asset(Asset(sky=replace(sky, network=network, flyers=flyers, limits=limits)), args.output, args.axes)
+    save_asset(Asset(sky=Sky(network, flyers, limits)), args.output, args.axes)
     waypoints, roads = len(network.waypoints), len(network.roads)
     length = sum(road.spline.length for road in network.roads)
     return Outcome(

@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import replace
+from typing import Any
 
 from ..core.errors import NavError
 from ..sky.flyer import PRESETS, Flyer
@@ -25,8 +26,8 @@ def add_flyer(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_flyer(args: argparse.Namespace, sky: Sky) -> Flyer:
-    known = PRESETS | {flyer.name: flyer for flyer in sky.flyers}
+def asked_flyer(args: argparse.Namespace, sky: Sky) -> Flyer:
+    known = PRESETS | {flyer.name: flyer for flyer in reversed(sky.flyers)}
     if args.flyer is not None and args.flyer not in known:
         raise NavError(f"There is no flyer named {args.flyer!r}. Use one of {', '.join(map(repr, known))}.")
     flyer = known[args.flyer] if args.flyer else next(iter(sky.flyers), Flyer())
@@ -36,5 +37,16 @@ def read_flyer(args: argparse.Namespace, sky: Sky) -> Flyer:
     return replace(flyer, **{key: value for key, value in given.items() if value is not None})
 
 
-def read_limits(args: argparse.Namespace, sky: Sky) -> Limits:
+def asked_limits(args: argparse.Namespace, sky: Sky) -> Limits:
     return sky.limits if args.ceiling is None else replace(sky.limits, ceiling=args.ceiling)
+
+
+def saved_sky(context: Any) -> Sky:
+    """What the open level holds, with its chosen flyer first. Only a .blend holds anything."""
+    from ..blender.sky.objects import read_limits, read_network, sky_objects
+    from ..blender.sky.settings import active_flyer, read_flyer
+
+    scene = context.scene
+    found, chosen = sky_objects(scene), active_flyer(scene)
+    flyers = tuple(map(read_flyer, sorted(scene.navtools_sky.flyers, key=lambda profile: profile != chosen)))
+    return Sky(read_network(scene, found), flyers, read_limits(context, found))

@@ -43,9 +43,10 @@ class SoupIndex:
         self.soup = soup
         used = np.zeros(len(soup.vertices), bool)
         used[soup.triangles] = True
-        vertices = soup.vertices[used] if len(soup) else np.zeros((1, 3))
-        self.low: np.ndarray = vertices.min(axis=0)
-        self.high: np.ndarray = vertices.max(axis=0)
+        spans = [
+            (axis[used].min(), axis[used].max()) if len(soup) else (0.0, 0.0) for axis in soup.vertices.T
+        ]
+        self.low, self.high = np.array(spans).T
         self.tolerance = 1e-5 + 5e-7 * float((self.high - self.low).max())
         self._centre: list[float] = ((self.low + self.high) / 2).tolist()
         self._blocks: list[_Block] | None = None
@@ -57,10 +58,10 @@ class SoupIndex:
         groups = _split(self.soup, np.arange(len(self.soup))) if len(self.soup) else []
         for done, group in enumerate(groups):
             yield Progress(done / len(groups), "Indexing the level")
-            used, corners = np.unique(self.soup.triangles[group], return_inverse=True)
-            vertices = self.soup.vertices[used] - self._centre
+            part = compacted(self.soup.select(group))
+            vertices = part.vertices - self._centre
             tree = mathutils("bvhtree").BVHTree.FromPolygons(
-                _rows(vertices), _rows(corners.reshape(-1, 3)), all_triangles=True
+                _rows(vertices), _rows(part.triangles), all_triangles=True
             )
             blocks.append(_Block(tree, group, vertices.min(axis=0).tolist(), vertices.max(axis=0).tolist()))
         self._blocks = blocks
@@ -106,13 +107,11 @@ class SoupIndex:
         return self.cast(start, step, length) if length > 0 else None
 
     def within(self, low: np.ndarray, high: np.ndarray) -> Soup:
-        """The triangles whose bounding boxes reach a box, without the vertices that they do not use."""
+        """The triangles whose bounding boxes reach a box."""
         vertices = self.soup.vertices
         sides = np.packbits(np.hstack([vertices < low, vertices > high]), axis=1)[:, 0]
         a, b, c = sides[self.soup.triangles.T]
-        part = self.soup.select((a & b & c) == 0)
-        used, corners = np.unique(part.triangles, return_inverse=True)
-        return replace(part, vertices=vertices[used], triangles=corners.reshape(-1, 3))
+        return compacted(self.soup.select((a & b & c) == 0))
 
     def object_name(self, triangle: int) -> str:
         return self.soup.object_names[self.soup.objects[triangle]]
@@ -164,6 +163,13 @@ class SoupIndex:
         x, y, _ = local
         gaps = [max(b.low[0] - x, x - b.high[0], b.low[1] - y, y - b.high[1]) for b in blocks]
         return [blocks[i] for i in sorted(range(len(blocks)), key=gaps.__getitem__) if gaps[i] <= limit]
+
+
+def compacted(soup: Soup) -> Soup:
+    """Without the vertices that no triangle uses."""
+    used = np.zeros(len(soup.vertices), bool)
+    used[soup.triangles] = True
+    return replace(soup, vertices=soup.vertices[used], triangles=(np.cumsum(used) - 1)[soup.triangles])
 
 
 def _rows(array: np.ndarray) -> list[tuple]:

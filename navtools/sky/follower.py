@@ -13,6 +13,7 @@ from .physics import TICK, acceleration, flapping_effort
 from .request import Arrival
 
 _ROLL_LAG, _PITCH_LAG, _SHOVE_LAG = 0.25, 0.3, 0.4  # seconds
+_SHARPEST = 0.99  # of the turn rate, so that rounded positions never show more than all of it
 _BOB = 0.06  # body radii
 _FLARE = 35.0  # degrees nose up
 _FULL_EFFORT = (Motion.TAKE_OFF, Motion.HOVER, Motion.STOP, Motion.LAND)
@@ -127,7 +128,9 @@ class Follower:
         facing = gap < 1e-12
         if not facing:
             toward = (probe[0] - x) / gap, (probe[1] - y) / gap, (probe[2] - z) / gap
-            self.direction = turned_toward(self.direction, toward, math.radians(self.flyer.turn_rate) * dt)
+            self.direction = turned_toward(
+                self.direction, toward, _SHARPEST * math.radians(self.flyer.turn_rate) * dt
+            )
             facing = self.direction is toward
         sx, sy, sz = self.shove
         if self.probe_along >= self._length and gap <= step * 1.05 and not (sx or sy or sz):

@@ -13,6 +13,7 @@ _MOST_RADII = 128
 _ALLOWED_LOSS = 0.02  # the share of a clearance that may go to not knowing what lies between two probes
 _LEAST_STEP = 0.01  # metres between probes
 _MOST_PROBES = 20_000
+_TRUSTED = 0.995  # of a radius: a reader with a coarser arc-length table puts it at a slightly other point
 _ROUNDING = 1e-3  # metres: files round points and radii
 
 
@@ -40,7 +41,7 @@ def survey_road(airspace: Airspace, spline: Spline, radius_cap: float = np.inf) 
     spacing = max(min(float(np.median(rough)), radius_cap) / 2, _LEAST_STEP)
     stations = np.linspace(0, spline.length, int(np.clip(spline.length / spacing + 2, 3, _MOST_RADII)))
     distances, points, clearances, safe = _probe(airspace, spline, stations)
-    radii = _fit_under(stations, distances, np.clip(safe - _ROUNDING, 0, radius_cap))
+    radii = _fit_under(stations, distances, np.clip(_TRUSTED * safe - _ROUNDING, 0, radius_cap))
 
     tightest = int(clearances.argmin())
     least, position = float(clearances[tightest]), points[tightest]

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.errors import NavError
 from ..geometry.spline import unit
 from .flyer import Flyer
 from .network import require_finite
@@ -32,6 +33,8 @@ class Start:
         object.__setattr__(self, "position", _vector("The start", self.position))
         object.__setattr__(self, "velocity", _vector("The start's velocity", self.velocity))
         object.__setattr__(self, "facing", _direction("The start's direction", self.facing))
+        if self.speed > 2000:
+            raise NavError(f"The start's velocity must be at most 2,000 m/s, not {self.speed:g} m/s")
 
     @classmethod
     def on_ground(cls, point: ArrayLike, flyer: Flyer, facing: ArrayLike | None = None) -> Self:

@@ -15,6 +15,7 @@ from ..airspace import Airspace
 from ..flyer import Flyer
 from ..network import Network, Road, Waypoint
 from ..radii import measure_waypoint, survey_road
+from .clutter import MOST_EXACT_TRIANGLES, boxed
 from .paving import Paver
 from .settings import RoadSettings, Scope, scope_of
 from .sites import Sites
@@ -32,7 +33,9 @@ def generate_roads(
     """What is kept of `network` comes first, in its old order, and the new waypoints and roads follow."""
     settings = settings or RoadSettings()
     scope = scope_of(settings, airspace, flyer)
-    yield from portion(airspace.index.build(), 0, 0.1)
+    if len(airspace.index.soup) > MOST_EXACT_TRIANGLES:
+        airspace = Airspace((yield from portion(boxed(airspace.index.soup, scope), 0, 0.03)), airspace.limits)
+    yield from portion(airspace.index.build(), 0.03, 0.1)
     kept = _kept(network or Network(), scope if settings.region else None)
     anchors = [
         index

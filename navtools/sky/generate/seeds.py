@@ -9,14 +9,13 @@ from ...core.jobs import Job, Progress
 from ...geometry.queries import Point, SoupIndex, Vector
 from ...geometry.spline import lengths
 from ..airspace import Airspace
+from .clutter import BATCH
 from .settings import Scope
 
 DOWN = (0.0, 0.0, -1.0)
 _MOST_COLUMNS = 30_000
 _MOST_LAYERS = 64
 _MOST_RAYS = 15_000  # from roofs, and as many again from walls
-_CLUTTER_WIDTH = 5.0  # in needed clearances: a tree or a crate makes no passage
-_BATCH = 250_000  # triangles
 
 
 class Column(NamedTuple):
@@ -74,28 +73,14 @@ def _in_column(airspace: Airspace, scope: Scope, x: float, y: float, facing: int
     return None if roof == math.inf else columns
 
 
-def large_objects(index: SoupIndex, scope: Scope) -> Job[np.ndarray]:
-    """For each object, whether it is more than clutter."""
-    soup, count = index.soup, len(index.soup.object_names)
-    low, high = np.full((count, 2), np.inf), np.full((count, 2), -np.inf)
-    for first in range(0, len(soup), _BATCH):
-        yield Progress(first / len(soup), "Sizing objects")
-        corners = soup.vertices[:, :2][soup.triangles[first : first + _BATCH]]
-        objects = soup.objects[first : first + _BATCH]
-        for axis in range(2):
-            np.minimum.at(low[:, axis], objects, corners[..., axis].min(axis=1))
-            np.maximum.at(high[:, axis], objects, corners[..., axis].max(axis=1))
-    return (high - low).max(axis=1) > _CLUTTER_WIDTH * scope.needed
-
-
 def in_passages(index: SoupIndex, scope: Scope, large: np.ndarray) -> Job[list[Point]]:
     """Midpoints of rays from roofs and walls that soon meet another surface: doors, arches, caves, gorges."""
     soup, rng = index.soup, np.random.default_rng(0)
     candidates = np.flatnonzero(large[soup.objects])
     areas, rises = np.zeros(len(candidates)), np.zeros(len(candidates))
-    for first in range(0, len(candidates), _BATCH):
+    for first in range(0, len(candidates), BATCH):
         yield Progress(0.0, "Finding passages")
-        batch = slice(first, first + _BATCH)
+        batch = slice(first, first + BATCH)
         corners = soup.vertices[soup.triangles[candidates[batch]]]
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         near = ((corners.max(axis=1) >= scope.low) & (corners.min(axis=1) <= scope.high)).all(axis=1)

@@ -16,7 +16,8 @@ from ...core.jobs import Job, Progress, portion
 from ...geometry.arrays import connected_components
 from ...geometry.spline import lengths, unit
 from ..airspace import Airspace
-from .seeds import DOWN, column_step, in_passages, large_objects, over_floors
+from .clutter import large_objects
+from .seeds import DOWN, column_step, in_passages, over_floors
 from .settings import Scope
 
 _MOST_GROWN = 12_000  # spheres beyond those over the floors
@@ -45,7 +46,7 @@ class _Spot(NamedTuple):
 def fill_air(airspace: Airspace, scope: Scope, anchors: Sequence[np.ndarray]) -> Job[Spheres]:
     """`anchors` become the first spheres, just where they are."""
     columns = yield from portion(over_floors(airspace, scope), 0, 0.1)
-    large = yield from portion(large_objects(airspace.index, scope), 0.1, 0.12)
+    large = yield from portion(large_objects(airspace.index.soup, scope), 0.1, 0.12)
     passages = yield from portion(in_passages(airspace.index, scope, large), 0.12, 0.2)
     filler = _Filler(airspace, scope, len(anchors) + len(columns) + _MOST_GROWN)
     for anchor in anchors:

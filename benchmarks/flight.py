@@ -1,0 +1,225 @@
+"""Automatic roads, and flights over them. docs/benchmarks/flight.md has the method."""
+
+import argparse
+import itertools
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.flight_judge import Judge, road_samples
+from devtools.checkout import ROOT
+from navtools import load_asset
+from navtools.core.jobs import drain
+from navtools.geometry.soup import Soup
+from navtools.sky.airspace import Airspace
+from navtools.sky.flock import Group, fly_together
+from navtools.sky.flyer import Flyer
+from navtools.sky.planner import Planner
+from navtools.sky.request import Goal, Start
+
+SHARED = ROOT.parent / "shared"
+sys.path.append(str(SHARED / "tools"))
+import levels  # noqa: E402
+import scenes  # noqa: E402
+
+RADIUS, CEILING = 4.0, 1000.0
+# A child starts with its parent's peak memory as its own, so a small process stands between.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def navtools(*words: object) -> tuple[dict[str, Any], float]:
+    """A command's JSON, and its peak memory in GB."""
+    command = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "navtools", *map(str, words), "--json"]
+    output, kilobytes = subprocess.run(
+        command, stdout=subprocess.PIPE, cwd=ROOT, check=True
+    ).stdout.splitlines()
+    return json.loads(output), int(kilobytes) / 1e6
+
+
+def lay_roads(level: Path, judge: Judge, *options: object) -> Path:
+    asset = level.with_suffix(".json")
+    output, memory = navtools("roads", level, "-o", asset, *options)
+    spare = judge.least_spare_round_tubes(json.loads(asset.read_text())["roads"])
+    print(
+        f"  {output['waypoints']} waypoints, {output['roads']} roads in {output['seconds']:.1f} s and "
+        f"{memory:.2f} GB; {asset.stat().st_size / 1e6:.2f} MB; tubes clear by {spare:.3f} m or more"
+    )
+    return asset
+
+
+def fly(
+    asset: Path, level: Path, ends: np.ndarray, judge: Judge, radius: float, *options: object
+) -> list[np.ndarray]:
+    """Prints the verdict, and gives the planned points of the complete flights."""
+    table = asset.with_suffix(".csv")
+    np.savetxt(table, ends.reshape(-1, 6), delimiter=",")
+    output, _ = navtools(
+        "fly", asset, "--level", level, "--queries", table, "--body-radius", radius, *options
+    )
+    flights = [flight for flight in output["flights"] if flight["status"] == "complete"]
+    clearance, turn_rate, miss = zip(*(judge.flight(flight, radius) for flight in flights), strict=True)
+    planned = [np.reshape(flight["points"], (-1, 3)) for flight in flights]
+    lengths = np.array([flight["length"] for flight in flights])
+    detours = lengths / [np.linalg.norm(points[-1] - points[0]) for points in planned]
+    centres, radii = road_samples(json.loads(asset.read_text())["roads"], 4 * radius)
+    inside = [judge.share_inside(points[::32], centres, radii) for points in planned]
+    print(
+        f"  {len(flights)} of {len(ends)} complete in {output['seconds']:.1f} s; least clearance "
+        f"{min(clearance):.2f} m; fastest turn {max(turn_rate):.1f}°/s; ends within {max(miss):.4f} m; "
+        f"{detours.mean():.3f} of the straight distance; {np.average(inside, weights=lengths):.0%} in tubes"
+    )
+    return planned
+
+
+def time_plans(planner: Planner, ends: np.ndarray) -> None:
+    drain(planner.prepare())
+    plans, slices = [], []
+    for start, goal in ends:
+        marks = [time.process_time()]
+        drain(
+            planner.plan(Start(start), Goal(goal)), lambda _, marks=marks: marks.append(time.process_time())
+        )
+        marks.append(time.process_time())
+        plans.append(marks[-1] - marks[0])
+        slices.append(np.diff(marks).max())
+    median, slow = np.percentile(plans, [50, 99]) * 1e3
+    roads = len(planner.network.roads)
+    print(
+        f"  a plan over {roads} roads: median {median:.0f} ms, 99% {slow:.0f} ms; "
+        f"longest slice {max(slices) * 1e3:.0f} ms"
+    )
+
+
+def valley_level(folder: Path, seed: int) -> tuple[Path, Soup, Judge]:
+    vertices, triangles = scenes.valley(seed=seed)
+    levels.write_obj(folder / "valley.obj", vertices, triangles)
+    return folder / "valley.obj", Soup.of(vertices, triangles), Judge(vertices, triangles)
+
+
+def valley(folder: Path, seed: int, count: int) -> None:
+    level, soup, judge = valley_level(folder, seed)
+    asset, rng = lay_roads(level, judge, "--ceiling", CEILING), np.random.default_rng(seed)
+    ends: list[np.ndarray] = []
+    while len(ends) < 2 * count:
+        x, y = rng.uniform(-3000, 3000, 2)
+        if len(ends) % 11 == 0:  # on the canyon floor
+            y = 500 * np.sin(x / 600 + seed) + rng.uniform(-70, 70)
+        point = np.array([x, y, judge.ground(x, y) + rng.uniform(30, 120)])
+        if point[2] <= CEILING - 20 and judge.clearances(point[None], 20)[0] >= 20:
+            ends.append(point)
+    pairs = np.reshape(ends, (-1, 2, 3))
+    fly(asset, level, pairs, judge, RADIUS)
+    print("  and starting at 30 m/s toward the north, arriving toward the west:")
+    fly(asset, level, pairs[: count // 5], judge, RADIUS, "--velocity", 0, 30, 0, "--heading", -1, 0, 0)
+    sky = load_asset(asset).sky
+    planner = Planner(sky.network, Airspace(soup, sky.limits), Flyer())
+    time_plans(planner, pairs)
+
+    (west, east), began = (
+        pairs[np.linalg.norm(pairs[:, 0] - pairs[:, 1], axis=1).argsort()[count // 2]],
+        time.process_time(),
+    )
+    flock = drain(
+        fly_together(planner, [Group(Start(west), Goal(east), 10), Group(Start(east), Goal(west), 10)])
+    )
+    frames, seconds = 24 * max(track.duration for track in flock.tracks), time.process_time() - began
+    clearance = min(judge.clearances(track.points, 2 * RADIUS).min() for track in flock.tracks)
+    ticks = np.arange(max(len(track.points) for track in flock.tracks))
+    places = [track.points.take(ticks, axis=0, mode="clip") for track in flock.tracks]
+    gap = min(np.linalg.norm(a - b, axis=1).min() for a, b in itertools.combinations(places, 2))
+    print(f"  twenty flyers: {frames / seconds:.0f} frames/s; {gap:.1f} m apart; clearance {clearance:.2f} m")
+
+
+def canyon(folder: Path, seed: int, _count: int) -> None:
+    level, _, judge = valley_level(folder, seed)
+    asset = lay_roads(level, judge, "--ceiling", 130)
+    ends = np.array([[(x, 500 * np.sin(x / 600 + seed), 60) for x in (-2950, 2950)]])
+    for points in fly(asset, level, ends, judge, RADIUS):
+        heights = [points[np.abs(points[:, 0] - x) < 15, 2].max() for x in range(-2600, 3000, 800)]
+        print(f"  under {sum(height < 110 for height in heights)} of {len(heights)} bridges")
+
+
+def forest(folder: Path, seed: int, _count: int) -> None:
+    """100,000 instances of a tree of 44 triangles, 22 m high."""
+    import bpy
+
+    vertices, triangles = scenes.valley(seed=seed)
+    ground = Judge(vertices, triangles)
+    feet = np.array(
+        [
+            (x, y, ground.ground(x, y))
+            for x, y in np.random.default_rng(seed).uniform(-3000, 3000, (100_000, 2))
+        ]
+    )
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.mesh.primitive_cylinder_add(vertices=5, radius=0.5, depth=8, location=(0, 0, 3))
+    for radius, depth, height in ((5, 11, 11), (3.5, 9, 17.5)):
+        bpy.ops.mesh.primitive_cone_add(vertices=8, radius1=radius, depth=depth, location=(0, 0, height))
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.join()
+    bpy.ops.object.transform_apply()
+    tree = bpy.context.object
+    for name, points, faces in (("Valley", vertices, triangles), ("Forest", feet, triangles[:0])):
+        mesh = bpy.data.meshes.new(name)
+        mesh.from_pydata(points.tolist(), [], faces.tolist())
+        bpy.context.collection.objects.link(holder := bpy.data.objects.new(name, mesh))
+    tree.parent, holder.instance_type = holder, "VERTS"
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "forest.blend"))
+    points = np.array([vertex.co for vertex in tree.data.vertices])
+    faces = np.array([face.vertices for face in tree.data.loop_triangles])
+    trees = (
+        (feet[:, None] + points).reshape(-1, 3),
+        (faces + len(points) * np.arange(len(feet))[:, None, None]).reshape(-1, 3),
+    )
+    print(f"  {len(triangles) + len(trees[1]):,} triangles")
+    lay_roads(
+        folder / "forest.blend", Judge(*scenes.join((vertices, triangles), trees)), "--ceiling", CEILING
+    )
+
+
+def dungeon(folder: Path, _seed: int, _count: int) -> None:
+    level = folder / "dungeon.obj"
+    level.write_bytes((SHARED / "data" / "levels" / "dungeon.obj").read_bytes())
+    judge = Judge(*levels.load_level(level))
+    rooms = [(40, 0, 12), (0, 20, 12), (-20, 10, 7), (8, 20, 12), (20, 60, 15), (20, 78, 20)]
+    asset = lay_roads(level, judge, "--flyer", "drone")
+    fly(asset, level, np.array(list(itertools.permutations(rooms, 2)), float), judge, 0.3)
+
+
+def voxels(folder: Path, seed: int, _count: int) -> None:
+    """The same world in cells as large as the body's radius."""
+    level, _, _ = valley_level(folder, seed)
+    output, memory = navtools("voxelize", level, "-o", folder / "voxels.json", "--cell", RADIUS)
+    size = (folder / "voxels.json").stat().st_size / 1e6
+    print(f"  {output['chunks']:,} chunks in {output['seconds']:.0f} s and {memory:.2f} GB; {size:.1f} MB")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (valley, canyon, forest, dungeon, voxels)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=f"any of {', '.join(parts)}")
+    parser.add_argument(
+        "--seeds", type=int, nargs="+", default=[0, 1, 2], help="of the valley and the canyon"
+    )
+    parser.add_argument("--flights", type=int, default=500)
+    args = parser.parse_args()
+    for name in args.parts:
+        for seed in args.seeds[: None if name in ("valley", "canyon") else 1]:
+            print(f"{name}, seed {seed}", flush=True)
+            with tempfile.TemporaryDirectory() as folder:
+                parts[name](Path(folder), seed, args.flights)
+    levels.leave(0)
+
+
+if __name__ == "__main__":
+    main()
