@@ -68,7 +68,12 @@ class JobOperator(NavOperator):
         raise NotImplementedError
 
     def run(self, context: bpy.types.Context) -> None:
+        jobs.note_error(type(self).bl_idname, None)
         self.finish(context, drain(self.job(context)))
+
+    def refuse(self, error: NavError) -> set[str]:
+        jobs.note_error(type(self).bl_idname, error)
+        return super().refuse(error)
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if bpy.app.background:

@@ -36,7 +36,10 @@ def message(
 
 
 def progress(layout: bpy.types.UILayout, key: Hashable) -> bool:
-    """Show a job's progress if it is running, and say whether it is. An operator's key is its bl_idname."""
+    """Show a job's progress if it is running, and say whether it is. An operator's key is its bl_idname.
+
+    Put it under the button, not in its place: Blender gives the look of a hovered bar to the next box.
+    """
     task = jobs.running(key)
     if task:
         fraction, label = (task.progress.fraction, task.progress.label) if task.progress else (0, task.title)

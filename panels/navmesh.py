@@ -40,13 +40,14 @@ class NAVTOOLS_PT_navmesh(NavPanel, bpy.types.Panel):
         held = active_navmesh(scene)
         row = layout.row(align=True)
         row.scale_y = 1.5
-        if not progress(row, "navtools.bake"):
-            several = len(agent_profiles(scene)) > 1
-            row.operator(
-                "navtools.bake", text="Bake All Agents" if several else "Bake Navmesh", icon="MOD_TRIANGULATE"
-            )
-            if held:
-                row.operator("navtools.clear_navmesh", text="", icon="TRASH")
+        row.enabled = not jobs.running("navtools.bake")
+        text = "Bake All Agents" if len(agent_profiles(scene)) > 1 else "Bake Navmesh"
+        row.operator("navtools.bake", text=text, icon="MOD_TRIANGULATE")
+        if held:
+            row.operator("navtools.clear_navmesh", text="", icon="TRASH")
+        progress(layout, "navtools.bake")
+        if refusal := jobs.error("navtools.bake"):
+            message(layout.box(), context, refusal, "CANCEL")
         if held:
             layout.prop(scene.navtools_ground, "auto_rebake")
             _draw_status(layout.box(), context, state_of(scene), held)

@@ -207,6 +207,12 @@ def test_changes_name_the_objects(context, changes):
     assert reported() == {"Other", "Renamed"}
     context.view_layer.layer_collection.children["Props"].exclude = True
     assert reported() == {"Renamed"}
+    cutter = cube("Cutter")
+    assert reported() == {"Cutter"}
+    crate.modifiers.new("Cut", "BOOLEAN").object = cutter
+    assert reported() == {"Crate", "Cutter"}
+    crate.modifiers.clear()
+    assert reported() == {"Crate", "Cutter"}
     crate.keyframe_insert("location", frame=1)
     crate.location.x = 5
     crate.keyframe_insert("location", frame=9)

@@ -4,7 +4,7 @@ Listeners run inside a handler, many times a second during a drag: they note wha
 work to `jobs.start`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,7 @@ from bpy.app.handlers import persistent
 
 from .properties import area_indices
 from .signals import Signal, on_retagged
-from .tags import NAV, Tag, Tagging, instanced_collection
+from .tags import NAV, Tag, Tagging, boolean_operands, instanced_collection
 from .units import metres_per_unit
 
 on_change = Signal()  # (scene, changes): edits, and what an animation moves
@@ -42,6 +42,7 @@ class _Census:
     tags: dict[str, Tag]
     prefabs: dict[str, frozenset[tuple[str, Tag]]]  # for each collection instance, its members and their tags
     members: frozenset[str]  # of any prefab
+    cutters: dict[str, set[bpy.types.Object]]  # each object's Boolean operands, only ever compared
 
 
 _censuses: dict[int, _Census] = {}
@@ -52,6 +53,11 @@ def watch(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
     """Report changes from now on. Reading a scene does this, so a scene without nav data costs nothing."""
     if scene.session_uid not in _censuses:
         _censuses[scene.session_uid] = _take_census(scene, view_layer)
+
+
+def known_tags(scene: bpy.types.Scene) -> Mapping[str, Tag]:
+    """Of a watched scene, by `name_full`. It spares a visit to every object when only a few are wanted."""
+    return _censuses[scene.session_uid].tags
 
 
 @contextmanager
@@ -93,6 +99,11 @@ def _take_census(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> _Ce
         {obj.name_full: tag for obj, tag in tags.items()},
         {name: contents[prefab] for name, prefab in instances.items()},
         frozenset(name for members in contents.values() for name, _ in members),
+        {
+            obj.name_full: operands
+            for obj in tags
+            if obj.modifiers and (operands := set(boolean_operands(obj)))
+        },
     )
 
 
@@ -142,6 +153,8 @@ def _updated(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         if isinstance(changed, bpy.types.Object):
             if update.is_updated_transform or update.is_updated_geometry:
                 names.add(changed.name_full)
+            if update.is_updated_geometry and changed.name_full in census.tags:
+                recount |= set(boolean_operands(changed)) != census.cutters.get(changed.name_full, set())
             recount |= changed.name_full not in census.tags and changed.name_full not in census.members
         elif isinstance(changed, bpy.types.Collection):
             recount = True

@@ -70,6 +70,11 @@ def error(key: Hashable) -> str:
     return _errors.get(key, "")
 
 
+def note_error(key: Hashable, problem: NavError | None) -> None:
+    """For an operator: its report fades from the status bar, and a panel can go on showing this."""
+    _errors[key] = str(problem or "")
+
+
 def titled_tasks() -> list[Task]:
     return [task for task in _tasks.values() if task.title]
 

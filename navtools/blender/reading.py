@@ -19,6 +19,7 @@ from .units import metres_per_unit
 
 # The surfaces of these reach us as instances of a mesh.
 _GENERATED_TYPES = {"CURVE", "SURFACE", "FONT", "META"}
+_FEW = 100  # objects, as in a drag
 
 SOURCES = [
     ("SCENE", "Whole Scene", "Every object outside the excluded collections, hidden or not", 0),
@@ -60,9 +61,7 @@ def read_soup_job(
     view_layer.update()
     events.watch(scene, view_layer)
     tagging = Tagging(scene)
-    tags = tagging.in_layer(view_layer)
-    if objects is not None:
-        tags = {obj: tags[obj] for obj in objects if obj in tags}
+    tags = _tags_of(context, tagging, None if objects is None else list(objects))
     if not tagged:
         tags = dict.fromkeys(tags, Tag("WALKABLE"))
     tags = {obj: tag for obj, tag in tags.items() if not tag.is_left_out}
@@ -78,6 +77,16 @@ def read_soup_job(
         if instancers:
             copier.copy_instances(depsgraph, instancers)
     return assemble(copier.placed, metres_per_unit(scene))
+
+
+def _tags_of(
+    context: bpy.types.Context, tagging: Tagging, objects: list[bpy.types.Object] | None
+) -> dict[bpy.types.Object, Tag]:
+    known = events.known_tags(context.scene)
+    if objects is not None and len(objects) <= _FEW and all(obj.name_full in known for obj in objects):
+        return {obj: known[obj.name_full] for obj in objects}
+    tags = tagging.in_layer(context.view_layer)
+    return tags if objects is None else {obj: tags[obj] for obj in objects if obj in tags}
 
 
 def _shows_own_mesh(obj: bpy.types.Object) -> bool:

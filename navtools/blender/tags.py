@@ -99,7 +99,7 @@ class Tagging:
 
     def _resolve(self, inherited: dict[bpy.types.Object, Tag]) -> dict[bpy.types.Object, Tag]:
         # A Boolean's operand is a tool: its effect is already in the object that it cuts.
-        for operand in [operand for obj in inherited for operand in _boolean_operands(obj)]:
+        for operand in [operand for obj in inherited for operand in boolean_operands(obj)]:
             if operand in inherited:
                 inherited[operand] = Tag("IGNORE")
         tags = {obj: self.own(obj).over(outer) for obj, outer in inherited.items()}
@@ -147,7 +147,7 @@ def _door_leaves(doors: list[bpy.types.Object], tags: dict[bpy.types.Object, Tag
     return [obj for obj, tag in tags.items() if not tag.kind and belongs(obj)] if leaves else []
 
 
-def _boolean_operands(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
+def boolean_operands(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
     for modifier in obj.modifiers:
         if modifier.type != "BOOLEAN" or not modifier.show_viewport:
             continue
