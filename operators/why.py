@@ -105,10 +105,10 @@ class NAVTOOLS_OT_pick_spot(ClickTool, bpy.types.Operator):
         jobs.start(SPOT_JOB, job, lambda result: inquiry.show(bpy.context.scene, result))
 
 
-class NAVTOOLS_OT_show_finding(NavOperator, bpy.types.Operator):
+class NAVTOOLS_OT_show_cause(NavOperator, bpy.types.Operator):
     """Go to this obstacle in the viewport, and select its object"""
 
-    bl_idname = "navtools.show_finding"
+    bl_idname = "navtools.show_cause"
     bl_label = "Go to Obstacle"
     bl_options = {"UNDO", "INTERNAL"}
 

@@ -50,7 +50,7 @@ class NAVTOOLS_PT_why(NavPanel, bpy.types.Panel):
         for index, finding in enumerate(last.findings):
             row = box.row()
             message(row, context, finding.message, "NONE")
-            row.operator("navtools.show_finding", text="", icon="VIEWZOOM", emboss=False).index = index
+            row.operator("navtools.show_cause", text="", icon="VIEWZOOM", emboss=False).index = index
         if held and held.stale:
             message(box, context, "The navmesh is out of date, so this may be too. Bake again.", "ERROR")
 
