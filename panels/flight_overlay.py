@@ -63,6 +63,8 @@ def _flights(context: bpy.types.Context) -> Iterator[overlay.Item]:
         if shown:
             named = settings.show_motions
             yield from overlay.cached("flight path", (shown, named), lambda: _path(shown, named))
+        others = [each for other in settings.flights if other != flight and (each := preview_of(other))]
+        yield from overlay.cached("other flights", others, lambda: _faint_tracks([t for each in others for t in each.tracks]))
     if settings.show_probe and (flown := flown_preview(flight)) and flown.tracks:
         seconds = seconds_into(flight)
         yield from overlay.cached("flight probe", (flown, seconds), lambda: _probe(flown.tracks[0], seconds))
@@ -108,11 +110,15 @@ def _path(shown: Preview, named: bool) -> Iterator[overlay.Item]:
         yield overlay.lines(pairs(_points(path.spline))[::2], colour("start", 0.6), 1.5, xray=True)
         knocked = [track.pose_at(knock.time).position for track in shown.tracks[:1] for knock in order.knocks]
         yield from dot(knocked, "warning")
-    for track in shown.tracks[1:]:
-        yield overlay.polyline(track.points[::8], colour("start", 0.25), 1)
+    yield from _faint_tracks(shown.tracks[1:])
     if shown.plan.status != Status.COMPLETE:
         reached = runs[-1][1][-1] if runs else order.start.position
         yield overlay.lines(np.linspace(reached, order.goals[0][1].position, 40), colour("bad"), 3, xray=True)
+
+
+def _faint_tracks(tracks: Sequence[Track]) -> Iterator[overlay.Drawing]:
+    if tracks:
+        yield overlay.lines(np.concatenate([pairs(track.points[::4]) for track in tracks]), colour("start", 0.3), 1)
 
 
 def _planned_runs(path: FlightPath) -> list[Run]:

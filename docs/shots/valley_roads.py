@@ -1,0 +1,27 @@
+"""The picture of the valley's generated network, and of the coverage view."""
+
+import importlib
+
+import bpy
+
+
+def steps(ui):
+    stage = importlib.import_module(f"{ui.extension}.devtools.stage")
+    yield from stage.clear_stage(ui, keep_scene=True)
+    yield from stage.open_panels(ui, "NAVTOOLS_PT_sky", "NAVTOOLS_PT_road_layout")
+    space, scene = ui.area.spaces.active, bpy.context.scene
+    space.clip_start, space.clip_end, space.overlay.show_extras = 10, 40_000, False
+    sky = scene.navtools_sky
+    sky.use_ceiling, sky.ceiling, sky.show_limits = True, 1000, False
+    stage.look(ui, (450, -350, 200), 10_000, tilt=42, turn=0)
+    with ui.viewport():
+        bpy.ops.navtools.generate_roads("INVOKE_DEFAULT")
+    yield from stage.settle(ui)
+    yield from ui.shot("valley-roads")
+
+    editing = stage.module(ui, "navtools.blender.sky.editing")
+    waypoints = stage.module(ui, "navtools.blender.sky.objects").sky_objects(scene).waypoints
+    editing.delete(scene, [each for each in waypoints if each.location.x > 0 and each.location.y < 900])
+    sky.show_tubes, scene.navtools_road_layout.show_coverage = "NONE", True
+    yield from stage.settle(ui)
+    yield from ui.shot("valley-coverage")
