@@ -1,11 +1,9 @@
 """Enables the extension from this checkout, sharing one copy of the package with `import navtools`."""
 
-import atexit
 import importlib
 import importlib.util
 import pkgutil
 import sys
-import typing
 from pathlib import Path
 from types import ModuleType
 
@@ -18,9 +16,6 @@ def load_extension() -> ModuleType:
     if EXTENSION in sys.modules:
         return sys.modules[EXTENSION]
     importlib.import_module("bpy")
-    # Ledger[int, OurClass] and its like stay in typing's caches and keep bpy alive, which hangs the exit.
-    for clear_cache in getattr(typing, "_cleanups", ()):
-        atexit.register(clear_cache)
     package = importlib.import_module("navtools")
     spec = importlib.util.spec_from_file_location(EXTENSION, ROOT / "__init__.py")
     assert spec and spec.loader
