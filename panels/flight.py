@@ -85,6 +85,7 @@ class FlightSection(NavPanel):
 
 class NAVTOOLS_PT_flight_ends(FlightSection, bpy.types.Panel):
     bl_label = "Start and Goal"
+    bl_order = 1
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, flight = self.form(), active_flight(context.scene)
@@ -108,6 +109,7 @@ class NAVTOOLS_PT_flight_ends(FlightSection, bpy.types.Panel):
 
 class NAVTOOLS_PT_flight_models(FlightSection, bpy.types.Panel):
     bl_label = "Model and Formation"
+    bl_order = 2
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, flight = self.form(), active_flight(context.scene)
@@ -125,6 +127,7 @@ class NAVTOOLS_PT_flight_models(FlightSection, bpy.types.Panel):
 
 class NAVTOOLS_PT_flight_display(FlightSection, bpy.types.Panel):
     bl_label = "Display and Stages"
+    bl_order = 3
 
     def draw(self, context: bpy.types.Context) -> None:
         settings = context.scene.navtools_flights

@@ -9,8 +9,8 @@ ROUND = [(-180, -100, 8), (-90, -30, 3), (-50, 100, 6), (80, 130, 6), (165, 45, 
 
 def steps(ui):
     stage = importlib.import_module(f"{ui.extension}.devtools.stage")
+    stage.open_panels("NAVTOOLS_PT_sky", "NAVTOOLS_PT_flight")
     yield from stage.clear_stage(ui)
-    yield from stage.open_panels(ui, "NAVTOOLS_PT_sky", "NAVTOOLS_PT_flight")
     ui.area.spaces.active.clip_end = 5000
     stage.module(ui, "samples.level").add_to_sample(bpy.context)
     stage.module(ui, "samples.sky").add_landscape(bpy.context.scene)
@@ -33,10 +33,11 @@ def roads(ui, stage):
 
     # Drag a waypoint toward the Needle with Blender's own Move.
     waypoint = bpy.data.objects["Waypoint.003"]
-    yield from ui.click(ui.pixel(waypoint.location))
+    before = waypoint.location.copy()
+    yield from ui.click(ui.pixel(before))
     assert bpy.context.view_layer.objects.active == waypoint
     with ui.viewport():
-        bpy.ops.transform.translate(value=(0, -32, 0))
+        bpy.ops.transform.translate(value=(-12, -41, 0))
         stage.module(ui, "navtools.blender.nav_objects").select_only(bpy.context, [bpy.data.objects["Road.004"]])
         bpy.ops.navtools.add_stretch()
     record = bpy.data.objects["Road.004"].navtools_road
@@ -45,7 +46,7 @@ def roads(ui, stage):
     stage.look(ui, (95, 20, 20), 400, tilt=50, turn=0)
     yield from stage.settle(ui)
     yield from ui.shot("roads-problems")
-    waypoint.location.y += 32
+    waypoint.location = before
     record.weight = 1
     bpy.data.objects.remove(volume)
     bpy.context.view_layer.objects.active = None
@@ -70,8 +71,8 @@ def flights(ui, stage):
     for name in ("links", "route", "candidates", "corners"):
         setattr(scene.navtools_flights, f"show_{name}", False)
     flight = scene.navtools_flights.flights[0]
-    scene.navtools_sky.show_tubes, flight.count = "ALL", 5
+    flight.count = 5
     yield from stage.settle(ui)
-    scene.frame_set(200)
-    stage.look(ui, flight.members[1].stand_in.location, 75, tilt=58, turn=-150)
+    scene.frame_set(130)
+    stage.look(ui, flight.members[2].stand_in.location, 80, tilt=28, turn=0)
     yield from ui.shot("flight-formation")

@@ -7,8 +7,8 @@ import bpy
 
 def steps(ui):
     stage = importlib.import_module(f"{ui.extension}.devtools.stage")
+    stage.open_panels("NAVTOOLS_PT_sky", "NAVTOOLS_PT_road_layout")
     yield from stage.clear_stage(ui, keep_scene=True)
-    yield from stage.open_panels(ui, "NAVTOOLS_PT_sky", "NAVTOOLS_PT_road_layout")
     space, scene = ui.area.spaces.active, bpy.context.scene
     space.clip_start, space.clip_end, space.overlay.show_extras = 10, 40_000, False
     sky = scene.navtools_sky
