@@ -14,8 +14,13 @@ WIDTH = 1280
 
 
 def remake(script: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([WINDOW, script, folder], cwd=ROOT, check=True)
+    """A script of the same name in scenes/ makes the .blend file that the window opens."""
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as scenes:
+        maker = script.parent / "scenes" / script.name
+        opened = [Path(scenes) / "scene.blend"] if maker.exists() else []
+        if opened:
+            subprocess.run([sys.executable, maker, *opened], check=True)
+        subprocess.run([WINDOW, script, folder, *opened], cwd=ROOT, check=True)
         for shot in sorted(Path(folder).iterdir()):
             target = ROOT / "docs" / "images" / shot.name
             if shot.suffix != ".png":

@@ -14,9 +14,10 @@ def module(ui: Any, name: str) -> ModuleType:
     return importlib.import_module(f"{ui.extension}.{name}")
 
 
-def clear_stage(ui: Any) -> Iterator[float]:
+def clear_stage(ui: Any, keep_scene: bool = False) -> Iterator[float]:
     """An empty scene in a 3D view that fills the window, with the Nav tab out."""
-    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
+    if not keep_scene:
+        bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
     with ui.viewport():
         bpy.ops.screen.screen_full_area()
     yield 0.5
@@ -25,6 +26,21 @@ def clear_stage(ui: Any) -> Iterator[float]:
     for name in ("show_floor", "show_axis_x", "show_axis_y", "show_cursor", "show_text"):
         setattr(space.overlay, name, False)
     yield from ui.sidebar("Nav")
+
+
+def open_panels(*names: str) -> None:
+    """Open these panels and fold the tab's others. Call it before the sidebar is first drawn."""
+
+    def depth(panel: Any) -> int:
+        return 1 + depth(getattr(bpy.types, panel.bl_parent_id)) if getattr(panel, "bl_parent_id", "") else 0
+
+    panels = sorted((getattr(bpy.types, n) for n in dir(bpy.types) if n.startswith("NAVTOOLS_PT_")), key=depth)
+    for panel in reversed(panels):
+        bpy.utils.unregister_class(panel)
+    for panel in panels:
+        if panel.__name__ in names or not getattr(panel, "bl_parent_id", ""):
+            panel.bl_options = set() if panel.__name__ in names else {"DEFAULT_CLOSED"}
+        bpy.utils.register_class(panel)
 
 
 def look(ui: Any, target: Sequence[float], distance: float, tilt: float = 55, turn: float = 17) -> None:

@@ -180,7 +180,7 @@ class NAVTOOLS_OT_remove_flight(ObjectModeOperator, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         settings, flight = context.scene.navtools_flights, active_flight(context.scene)
         preview.forget(flight)
-        keying.remove_flyers(flight)
+        keying.set_member_count(flight, 0)
         for end in ENDS:
             set_end(flight, end, None)
         index = settings.flights.values().index(flight)

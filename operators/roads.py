@@ -28,7 +28,7 @@ from ..navtools.blender.sky.objects import (
     road_spline,
     sky_objects,
 )
-from ..navtools.blender.sky.settings import active_flyer, add_flyer, ensure_flyer, on_edited, read_flyer
+from ..navtools.blender.sky.settings import active_flyer, add_flyer, edited, ensure_flyer, read_flyer
 from ..navtools.blender.tags import name_matcher
 from ..navtools.blender.units import metres_per_unit, metres_property, world_position
 from ..navtools.core.errors import NavError
@@ -313,8 +313,9 @@ class NAVTOOLS_OT_remove_stretch(_OnActiveRoad, bpy.types.Operator):
     index: IntProperty(name="Stretch", description="Its place in the road's list", min=0)
 
     def run(self, context: bpy.types.Context) -> None:
-        context.view_layer.objects.active.navtools_road.stretches.remove(self.index)
-        on_edited.send(context.scene)
+        record = context.view_layer.objects.active.navtools_road
+        record.stretches.remove(self.index)
+        edited(record, context)
 
 
 class NAVTOOLS_OT_add_no_fly(ObjectModeOperator, bpy.types.Operator):

@@ -64,7 +64,9 @@ def _flights(context: bpy.types.Context) -> Iterator[overlay.Item]:
             named = settings.show_motions
             yield from overlay.cached("flight path", (shown, named), lambda: _path(shown, named))
         others = [each for other in settings.flights if other != flight and (each := preview_of(other))]
-        yield from overlay.cached("other flights", others, lambda: _faint_tracks([t for each in others for t in each.tracks]))
+        yield from overlay.cached(
+            "other flights", others, lambda: _faint_tracks([t for each in others for t in each.tracks])
+        )
     if settings.show_probe and (flown := flown_preview(flight)) and flown.tracks:
         seconds = seconds_into(flight)
         yield from overlay.cached("flight probe", (flown, seconds), lambda: _probe(flown.tracks[0], seconds))
@@ -118,7 +120,9 @@ def _path(shown: Preview, named: bool) -> Iterator[overlay.Item]:
 
 def _faint_tracks(tracks: Sequence[Track]) -> Iterator[overlay.Drawing]:
     if tracks:
-        yield overlay.lines(np.concatenate([pairs(track.points[::4]) for track in tracks]), colour("start", 0.3), 1)
+        yield overlay.lines(
+            np.concatenate([pairs(track.points[::4]) for track in tracks]), colour("start", 0.3), 1
+        )
 
 
 def _planned_runs(path: FlightPath) -> list[Run]:

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
@@ -30,8 +30,19 @@ class _Samples(NamedTuple):
 
     points: np.ndarray
     along: np.ndarray
-    across: np.ndarray
+    circles: np.ndarray  # (N, points of a ring, 3) of radius 1, across the road
     radii: np.ndarray
+
+
+class _Picture(NamedTuple):
+    body: float  # the radius that it was drawn for
+    lines: dict[tuple[str, int], np.ndarray]  # by colour and width
+    labels: list[tuple[np.ndarray, str, str]]  # position, text, colour
+    skin: np.ndarray
+    rings: np.ndarray
+
+
+_pictures: WeakKeyDictionary[Road, _Picture] = WeakKeyDictionary()
 
 
 def pairs(points: np.ndarray) -> np.ndarray:
@@ -103,57 +114,99 @@ def _network(context: bpy.types.Context) -> Iterator[overlay.Item]:
         )
 
 
-@lru_cache(maxsize=1024)
-def _sampled(road: Road) -> _Samples:
-    steps = (len(road.radii) - 1) * math.ceil(
-        max(16 * road.spline.segments, 32) / max(len(road.radii) - 1, 1)
-    )
-    distances = np.linspace(0, road.spline.length, max(steps, 1) + 1)
-    parameters = road.spline.parameter_at(distances)
-    along = road.spline.direction(parameters)
-    return _Samples(road.spline.at(parameters), along, across(along), road.radius_at(distances))
-
-
 def _roads(measured: Measured) -> Iterator[overlay.Item]:
     network, body = measured.network, measured.flyer.radius
-    lines: dict[tuple[str, float], list[np.ndarray]] = {}
-    labels = []
-    for road in network.roads:
-        samples = _sampled(road)
-        steps, width = pairs(samples.points), round(min(max(3 / math.sqrt(road.weight), 1), 6))
-        tight = np.minimum(samples.radii[:-1], samples.radii[1:]) < body
-        if not road.enabled:
-            lines.setdefault(("unknown", 2), []).append(steps[::2])
-        else:
-            lines.setdefault(("surface", width), []).extend(
-                [steps[~tight], _direction_marks(road, samples, body)]
-            )
-            lines.setdefault(("bad", 6), []).append(steps[tight])
-        notes = [f"×{road.weight:g}"] * (road.weight != 1) + [f"{road.name}: closed"] * (not road.enabled)
-        labels += [overlay.Label(samples.points[len(steps) // 2], ", ".join(notes))] if notes else []
-        for stretch in road.stretches if road.enabled else ():
-            part = steps[round(stretch.start * len(steps)) : math.ceil(stretch.end * len(steps))]
-            lines.setdefault(("accent", 3), []).append(part + _UP * body / 2)
-            notes = [MOTION_LABELS[stretch.motion]] if stretch.motion else []
-            notes += [f"{stretch.speed:g} m/s"] if stretch.speed else []
-            labels += (
-                [overlay.Label(part[len(part) // 3, 0], ", ".join(notes), colour("accent"))]
-                if len(part)
-                else []
-            )
-    for (name, size), parts in lines.items():
-        yield overlay.lines(np.concatenate(parts), colour(name), size, xray=True)
+    pictures = [_picture(road, body) for road in network.roads]
+    for name, width in sorted({style for picture in pictures for style in picture.lines}, reverse=True):
+        parts = [picture.lines[name, width] for picture in pictures if (name, width) in picture.lines]
+        yield overlay.lines(np.concatenate(parts), colour(name), width, xray=True)
     for name, chosen in (
         ("surface", [w for w in network.waypoints if not w.perch and w.radius >= body]),
         ("bad", [w for w in network.waypoints if not w.perch and w.radius < body]),
         ("good", [w for w in network.waypoints if w.perch]),
     ):
-        yield from dot([waypoint.position for waypoint in chosen], name)
+        yield from dot(
+            [waypoint.position for waypoint in chosen], name, 9 if len(network.waypoints) < 60 else 4
+        )
     yield from dot([problem.position for problem in measured.problems], "bad", 12)
     for problem in measured.problems[:_MOST_LABELS]:
         text = FAULT_LABELS[problem.fault] + (f": {problem.obstacle}" if problem.obstacle else "")
         yield overlay.Label(problem.position, text, colour("warning"))
-    yield from labels[:_MOST_LABELS]
+    for position, text, name in [label for picture in pictures for label in picture.labels][:_MOST_LABELS]:
+        yield overlay.Label(position, text, colour(name))
+
+
+def _tubes(roads: list[Road], body: float) -> Iterator[overlay.Drawing]:
+    if pictures := [_picture(road, body) for road in roads]:
+        yield overlay.triangles(np.concatenate([each.skin for each in pictures]), colour("surface", 0.05))
+        yield overlay.lines(np.concatenate([each.rings for each in pictures]), colour("surface", 0.3), 1)
+
+
+def _picture(road: Road, body: float) -> _Picture:
+    """Kept for as long as the road is, so that dragging one road of hundreds redraws only that one."""
+    if road not in _pictures or _pictures[road].body != body:
+        samples = _sampled(road)
+        _pictures[road] = _Picture(
+            body, _lines(road, samples, body), list(_labels(road, samples)), *_tube(road, samples)
+        )
+    return _pictures[road]
+
+
+def _sampled(road: Road) -> _Samples:
+    spans = max(len(road.radii) - 1, 1)
+    distances = np.linspace(
+        0, road.spline.length, spans * math.ceil(max(16 * road.spline.segments, 32) / spans) + 1
+    )
+    parameters = road.spline.parameter_at(distances)
+    along = road.spline.direction(parameters)
+    right = across(along)
+    circles = _RING.real * right[:, None] + _RING.imag * np.cross(right, along)[:, None]
+    return _Samples(road.spline.at(parameters), along, circles, road.radius_at(distances))
+
+
+def _lines(road: Road, samples: _Samples, body: float) -> dict[tuple[str, int], np.ndarray]:
+    """Where the body does not fit the road is red, with rings of the body's size."""
+    steps = pairs(samples.points)
+    if not road.enabled:
+        return {("unknown", 2): steps[::2]}
+    tight = np.minimum(samples.radii[:-1], samples.radii[1:]) < body
+    ringed = np.flatnonzero(tight)[:: max(tight.sum() // 12, 1)]
+    directed = [
+        steps[round(each.start * len(steps)) : math.ceil(each.end * len(steps))] for each in road.stretches
+    ]
+    width = round(min(max(3 / math.sqrt(road.weight), 1), 6))
+    return {
+        ("surface", width): np.concatenate([steps[~tight], _direction_marks(road, samples, body)]),
+        ("bad", 6): steps[tight],
+        ("bad", 2): pairs(samples.points[ringed, None] + body * samples.circles[ringed]),
+        ("accent", 3): np.concatenate([steps[:0], *directed]) + _UP * body / 2,
+    }
+
+
+def _labels(road: Road, samples: _Samples) -> Iterator[tuple[np.ndarray, str, str]]:
+    last = len(samples.points) - 1
+    if not road.enabled:
+        yield samples.points[last // 2], f"{road.name}: closed", "unknown"
+        return
+    if road.weight != 1:
+        yield samples.points[last // 2], f"×{road.weight:g}", "start"
+    for stretch in road.stretches:
+        notes = [stretch.motion and MOTION_LABELS[stretch.motion], stretch.speed and f"{stretch.speed:g} m/s"]
+        place = round(last * (2 * stretch.start + stretch.end) / 3)
+        yield samples.points[place], ", ".join(note for note in notes if note), "accent"
+
+
+def _tube(road: Road, samples: _Samples) -> tuple[np.ndarray, np.ndarray]:
+    """A skin, and rings about one radius apart."""
+    points, _, circles, radii = samples
+    surface = (points[:, None] + radii[:, None, None] * circles).astype(np.float32)
+    count = int(np.clip(road.spline.length / max(float(np.median(radii)), 1e-9), 1, 12))
+    stations = np.unique(np.linspace(0, len(radii) - 1, max(17, 4 * road.spline.segments)).astype(int))
+    return _faces(surface[stations, ::2]), pairs(surface[_spread(count, len(radii))])
+
+
+def _spread(count: int, among: int) -> np.ndarray:
+    return ((np.arange(count) + 0.5) / count * among).astype(int)
 
 
 def _direction_marks(road: Road, samples: _Samples, body: float) -> np.ndarray:
@@ -161,31 +214,10 @@ def _direction_marks(road: Road, samples: _Samples, body: float) -> np.ndarray:
     last, size = len(samples.points) - 1, min(1.5 * body, road.spline.length / 12)
     if road.one_way:
         count = int(np.clip(road.spline.length / (8 * size + 1e-9), 2, 8))
-        at = ((np.arange(count) + 0.5) / count * last).astype(int)
+        at = _spread(count, last)
         return arrowheads(samples.points[at], samples.along[at], size)
     at = np.array([last // 4, last - last // 4])
     return arrowheads(samples.points[at], samples.along[at] * [[-1], [1]], size * 0.6)
-
-
-def _tubes(roads: list[Road], body: float) -> Iterator[overlay.Drawing]:
-    """A faint skin with a ring now and then. Where the body does not fit, red rings of the body's size."""
-    skins, rings, misfits = [], [], []
-    for road in roads:
-        points, along, right, radii = _sampled(road)
-        circles = _RING.real * right[:, None] + _RING.imag * np.cross(right, along)[:, None]
-        surface = points[:, None] + radii[:, None, None] * circles
-        every = max(
-            round(float(np.median(radii)) / max(road.spline.length, 1e-9) * len(radii)), len(radii) // 12, 1
-        )
-        rings.append(pairs(surface[every // 2 :: every]))
-        tight = np.flatnonzero(radii < body)
-        tight = tight[:: max(len(tight) // 12, 1)]
-        misfits.append(pairs(points[tight, None] + body * circles[tight]))
-        skins.append(_faces(surface[np.unique(np.linspace(0, len(radii) - 1, 33).astype(int)), ::2]))
-    if roads:
-        yield overlay.triangles(np.concatenate(skins), colour("surface", 0.05))
-        yield overlay.lines(np.concatenate(rings), colour("surface", 0.3), 1)
-        yield overlay.lines(np.concatenate(misfits), colour("bad"), 2, xray=True)
 
 
 def _limits(measured: Measured) -> Iterator[overlay.Drawing]:

@@ -12,7 +12,9 @@ from ..navtools.sky.flyer import PRESETS
 
 ORDER = 90
 
-WHELP = replace(PRESETS["dragon"].at_speed(6), name="whelp", radius=0.9, turn_rate=120, acceleration=4, wingbeat=2)
+WHELP = replace(
+    PRESETS["dragon"].at_speed(6), name="whelp", radius=0.9, turn_rate=120, acceleration=4, wingbeat=2
+)
 
 
 def add_to_sample(context: bpy.types.Context) -> None:

@@ -11,7 +11,7 @@ from sky_scenes import chain, joins, named, roads, select, settle
 
 from navtools.blender import jobs, overlay, palette
 from navtools.blender.sections import asset_to_scene, scene_to_asset
-from navtools.blender.sky import measuring
+from navtools.blender.sky import measuring, radii
 from navtools.blender.sky.generating import coverage_of
 from navtools.blender.sky.objects import add_no_fly, add_perch, is_generated, sky_objects
 from navtools.cli.main import main
@@ -33,13 +33,13 @@ def crate(context):
 @pytest.fixture
 def surveyed(monkeypatch):
     """The start of each road that gets measured."""
-    starts, survey_road = [], measuring.survey_road
+    starts, survey_road = [], radii.survey_road
 
     def counting(airspace, spline, cap):
         starts.append(round(spline.points[0, 0]))
         return survey_road(airspace, spline, cap)
 
-    monkeypatch.setattr(measuring, "survey_road", counting)
+    monkeypatch.setattr(radii, "survey_road", counting)
     return starts
 
 

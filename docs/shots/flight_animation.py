@@ -31,13 +31,18 @@ def steps(ui):
     for first, last, angle in cuts:
         for frame in range(round(first * 24), round(last * 24), FRAMES_PER_PICTURE):
             scene.frame_set(frame + 1)
-            yaw = np.interp(frame / 24 + np.linspace(-2, 0.5, 9), np.arange(len(track.yaw)) * track.dt, track.yaw)
+            yaw = np.interp(
+                frame / 24 + np.linspace(-2, 0.5, 9), np.arange(len(track.yaw)) * track.dt, track.yaw
+            )
             stage.look(ui, flight.members[0].stand_in.location, 19, tilt=73, turn=yaw.mean() - 90 + angle)
             ui.area.tag_redraw()
             yield 0.05
             yield 0.15
             files.append(ui.out / f"frame-{len(files):03}.ppm")
-            subprocess.run(["import", "-window", "root", "-crop", crop, "+repage", "-scale", "480", files[-1]], check=True)
+            subprocess.run(
+                ["import", "-window", "root", "-crop", crop, "+repage", "-scale", "480", files[-1]],
+                check=True,
+            )
     delay = f"{FRAMES_PER_PICTURE}x24"
     shrink = ["+dither", "-colors", "32", "-layers", "Optimize"]
     subprocess.run(["magick", "-delay", delay, *files, *shrink, ui.out / "flight.gif"], check=True)

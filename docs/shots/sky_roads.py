@@ -38,7 +38,9 @@ def roads(ui, stage):
     assert bpy.context.view_layer.objects.active == waypoint
     with ui.viewport():
         bpy.ops.transform.translate(value=(-12, -41, 0))
-        stage.module(ui, "navtools.blender.nav_objects").select_only(bpy.context, [bpy.data.objects["Road.004"]])
+        stage.module(ui, "navtools.blender.nav_objects").select_only(
+            bpy.context, [bpy.data.objects["Road.004"]]
+        )
         bpy.ops.navtools.add_stretch()
     record = bpy.data.objects["Road.004"].navtools_road
     record.one_way, record.weight = True, 0.5

@@ -38,10 +38,14 @@ def find_problems(network: Network, surveys: Sequence[Survey], flyer: Flyer) -> 
     """`surveys` has one entry for each road. Roads that are switched off have no problems."""
     problems: list[Problem] = []
     for index, (road, survey) in enumerate(zip(network.roads, surveys, strict=True)):
-        if road.enabled:
-            problems += _room_problems(index, road, survey, flyer)
-            problems += _shape_problems(index, road, flyer)
-    return problems + list(_connection_problems(network))
+        problems += road_problems(index, road, survey, flyer)
+    return problems + list(connection_problems(network))
+
+
+def road_problems(index: int, road: Road, survey: Survey, flyer: Flyer) -> list[Problem]:
+    if not road.enabled:
+        return []
+    return [*_room_problems(index, road, survey, flyer), *_shape_problems(index, road, flyer)]
 
 
 def _room_problems(index: int, road: Road, survey: Survey, flyer: Flyer) -> Iterator[Problem]:
@@ -91,7 +95,7 @@ def _shape_problems(index: int, road: Road, flyer: Flyer) -> Iterator[Problem]:
         yield Problem(Fault.TOO_STEEP, message, position, index, -1, "", float(slope), limit)
 
 
-def _connection_problems(network: Network) -> Iterator[Problem]:
+def connection_problems(network: Network) -> Iterator[Problem]:
     """One for each part but the largest. A perch needs no road."""
     ends = np.array([(road.start, road.end) for road in network.roads if road.enabled], int).reshape(-1, 2)
     labels = connected_components(len(network.waypoints), ends[:, 0], ends[:, 1])

@@ -102,14 +102,13 @@ def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
         )
     network, limits = read_network(scene, found), read_limits(context, found)
     if found.waypoints:
-        was_current = measuring.is_current(scene)
         try:
-            measured = measuring.measure_now(context)
+            measured = measuring.measure_now(context, thorough=True)
         except NavError as error:
             warn(f"The safety radii are exported as stored, and may be out of date. {error}")
         else:
             network = measured.network
-            if measured.renewed and not was_current:
+            if measured.renewed:
                 warn(f"The safety radii of {_listed(measured.renewed)} were out of date; measured again.")
     flyers = tuple(read_flyer(profile) for profile in scene.navtools_sky.flyers)
     return replace(asset, sky=Sky(network, flyers, limits))
@@ -134,10 +133,7 @@ def _import(context: bpy.types.Context, asset: Asset, _warn: Warn) -> None:
         return
     settings.off_road_weight = sky.network.off_road_weight
     made = add_network(scene, sky.network)
-    # With no level to measure against, the file knows better than we do.
-    if measuring.level_is_empty(context):
-        measuring.adopt(context, {obj: _as_measured(item) for obj, item in made.items()})
-    measuring.refresh(scene)
+    measuring.adopt_without_level(context, {obj: _as_measured(item) for obj, item in made.items()})
 
 
 def _as_measured(item: Waypoint | Road) -> Survey | float:

@@ -20,17 +20,14 @@ _FOLLOWING = {"Flight Location": "COPY_LOCATION", "Flight Rotation": "COPY_ROTAT
 _OURS = "navtools_flight"  # marks an action that may be written over
 
 
-def key_preview(flight: Any, tracks: Sequence[Track], starts_on_ground: Sequence[bool]) -> None:
-    _set_member_count(flight, len(tracks))
-    for member, track, on_ground in zip(flight.members, tracks, starts_on_ground, strict=True):
-        stand_in = _stand_in(flight, member)
-        _attach(member)
-        _key(flight, stand_in, member, _poses(flight, member, track, on_ground))
+def key_preview(flight: Any, member: Any, track: Track, starts_on_ground: bool) -> None:
+    stand_in = _stand_in(flight, member)
+    _attach(member)
+    _key(flight, stand_in, member, _poses(flight, member, track, starts_on_ground))
 
 
 def park(flight: Any, position: np.ndarray) -> None:
     """With nowhere to fly, the flyer waits at the start."""
-    _set_member_count(flight, 1)
     stand_in = _stand_in(flight, flight.members[0])
     _attach(flight.members[0])
     _drop_action(stand_in)
@@ -63,11 +60,6 @@ def last_frame(flight: Any, tracks: Sequence[Track]) -> int:
         + max(frame_count(track, frames_per_second(flight.id_data)) for track in tracks)
         - 1
     )
-
-
-def remove_flyers(flight: Any) -> None:
-    """Baked models keep their keys and markers."""
-    _set_member_count(flight, 0)
 
 
 def shown_object(member: Any) -> bpy.types.Object | None:
@@ -113,7 +105,8 @@ def _poses(flight: Any, member: Any, track: Track, on_ground: bool) -> Poses:
     return poses_of(track, flyer, frames_per_second(flight.id_data), on_ground, stance)
 
 
-def _set_member_count(flight: Any, count: int) -> None:
+def set_member_count(flight: Any, count: int) -> None:
+    """The models of members that go keep what was baked."""
     while len(flight.members) < count:
         flight.members.add()
     for index in reversed(range(count, len(flight.members))):

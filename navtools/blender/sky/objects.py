@@ -16,7 +16,7 @@ from ..nav_objects import new_nav_object
 from ..prisms import object_points, prism_around
 from ..units import as_typed, metres_per_unit, metres_property, place, switch, world_matrix, world_position
 from .curves import control_points, read_spline, write_spline
-from .settings import active_flyer, edited, ensure_flyer, number, read_ceiling, read_flyer
+from .settings import edited, ensure_flyer, number, read_ceiling
 
 WAYPOINT, ROAD, NO_FLY = "waypoint", "road", "no_fly"
 
@@ -127,11 +127,10 @@ def record_of(obj: bpy.types.Object) -> Any:
 
 
 def add_waypoint(scene: bpy.types.Scene, position: Any, name: str = "Waypoint") -> bpy.types.Object:
-    ensure_flyer(scene)
     obj = new_nav_object(scene, WAYPOINT, name)
     obj.lock_scale = (True, True, True)  # its size is its safety radius
     place(scene, obj, position)
-    show_radius(scene, obj, 0.0)
+    show_radius(scene, obj, 0.0, ensure_flyer(scene).radius)
     return obj
 
 
@@ -142,7 +141,7 @@ def add_perch(
     obj.navtools_waypoint.perch, obj.navtools_waypoint.use_heading = True, heading is not None
     if heading is not None:
         aim(obj, heading)
-    show_radius(scene, obj, 0.0)
+    show_radius(scene, obj, 0.0, ensure_flyer(scene).radius)
     return obj
 
 
@@ -185,9 +184,8 @@ def heading_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> np.ndarray:
     return unit(world_matrix(scene, obj)[:3, 1])
 
 
-def show_radius(scene: bpy.types.Scene, waypoint: bpy.types.Object, radius: float) -> None:
+def show_radius(scene: bpy.types.Scene, waypoint: bpy.types.Object, radius: float, body: float) -> None:
     """A waypoint with no room stays large enough to be clicked."""
-    body = read_flyer(active_flyer(scene)).radius
     shape, size = (
         ("CONE", body / 2) if waypoint.navtools_waypoint.perch else ("SPHERE", max(radius, body / 8))
     )
@@ -250,8 +248,8 @@ def mark_generated(obj: bpy.types.Object) -> None:
 def read_network(scene: bpy.types.Scene, found: SkyObjects) -> Network:
     """In the order of `found`, with the radii that were measured last."""
     index_of = {obj: index for index, obj in enumerate(found.waypoints)}
-    waypoints = tuple(_read_waypoint(scene, obj) for obj in found.waypoints)
-    roads = tuple(_read_road(scene, obj, *(index_of[end] for end in ends_of(obj))) for obj in found.roads)
+    waypoints = tuple(read_waypoint(scene, obj) for obj in found.waypoints)
+    roads = tuple(read_road(scene, obj, *(index_of[end] for end in ends_of(obj))) for obj in found.roads)
     return Network(waypoints, roads, as_typed(scene.navtools_sky.off_road_weight))
 
 
@@ -260,7 +258,7 @@ def read_limits(context: bpy.types.Context, found: SkyObjects) -> Limits:
     return Limits(read_ceiling(context.scene), tuple(NoFly(name, prism) for name, prism in prisms if prism))
 
 
-def _read_waypoint(scene: bpy.types.Scene, obj: bpy.types.Object) -> Waypoint:
+def read_waypoint(scene: bpy.types.Scene, obj: bpy.types.Object) -> Waypoint:
     record = obj.navtools_waypoint
     return Waypoint(
         obj.name_full,
@@ -273,7 +271,7 @@ def _read_waypoint(scene: bpy.types.Scene, obj: bpy.types.Object) -> Waypoint:
     )
 
 
-def _read_road(scene: bpy.types.Scene, obj: bpy.types.Object, start: int, end: int) -> Road:
+def read_road(scene: bpy.types.Scene, obj: bpy.types.Object, start: int, end: int) -> Road:
     record = obj.navtools_road
     return Road(
         obj.name_full,

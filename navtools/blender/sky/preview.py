@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.derived import Ledger, content_hash
 from ...core.errors import NavError
-from ...core.jobs import Job, drain
+from ...core.jobs import Job, Progress, drain
 from ...geometry.spline import lengths
 from ...ground.results import Status
 from ...sky.flock import fly_together
@@ -100,6 +100,9 @@ def fly_now(context: bpy.types.Context, flight: Any) -> Preview:
     measuring.measure_now(context)
     refresh(context.scene)
     jobs.cancel(JOB)
+    for each in context.scene.navtools_flights.flights:
+        if each.get("keyed") == "":  # its keys were half written
+            forget(each)
     drain(_fly_all(context.scene.session_uid))
     preview = flown_preview(flight)
     assert preview
@@ -167,7 +170,8 @@ def _fly_all(scene_id: int) -> Job[None]:
                     state.wanted.pop(key, None)
                 elif state.flown.publish(ticket, preview):
                     state.drafts.pop(key, None)
-                    _write_keys(flight, preview)
+                    del flight
+                    yield from _write_keys(scene_id, key, preview)
 
 
 def _fly(scene_id: int, state: _State, key: int) -> Job[Preview]:
@@ -249,18 +253,26 @@ def _keys_hash(version: Version, preview: Preview) -> str:
     return content_hash(version, preview.is_diverted and preview.order and preview.order.goals[-1][0])
 
 
-def _write_keys(flight: Any, preview: Preview) -> None:
+def _write_keys(scene_id: int, key: int, preview: Preview) -> Job[None]:
     """Keys that were saved with the file stay as they are, and so does a bake, until the flight changes."""
-    keyed = _keys_hash(preview.version, preview)
+    flight, keyed = flight_with_key(context_of(scene_id).scene, key), _keys_hash(preview.version, preview)
     if preview.order is None or not flight.id_data.is_editable:
         return
     has_stand_ins = all(keying.has_stand_in(member) for member in flight.members)
     if flight.get("keyed") == keyed and has_stand_ins:
         return
-    if preview.tracks:
-        keying.key_preview(flight, preview.tracks, preview.on_ground)
-    else:
+    flight["keyed"] = ""
+    keying.set_member_count(flight, max(len(preview.tracks), 1))
+    if not preview.tracks:
         keying.park(flight, preview.order.start.position)
+    for index, (track, on_ground) in enumerate(zip(preview.tracks, preview.on_ground, strict=True)):
+        if index:
+            yield Progress(index / len(preview.tracks), "Writing keyframes")
+            flight = flight_with_key(context_of(scene_id).scene, key)
+            if flight is None or _state(flight.id_data).wanted.get(key) != preview.version:
+                _state(bpy.context.scene).flown.discard(key)
+                return
+        keying.key_preview(flight, flight.members[index], track, on_ground)
     flight["keyed"] = keyed
 
 

@@ -18,13 +18,13 @@ from ...sky.flyer import PRESETS, Flyer
 from ..signals import Signal
 from ..units import as_typed, metres_property, switch
 
-on_edited = Signal()  # (scene): a setting of the network, the limits or a flyer
+on_edited = Signal()  # (scene, owner): a setting of the scene, or of a road or waypoint
 
 _SPEEDS = ("min_speed", "cruise_speed", "max_speed")
 
 
-def edited(_owner: Any, context: bpy.types.Context) -> None:
-    on_edited.send(context.scene)
+def edited(owner: Any, context: bpy.types.Context) -> None:
+    on_edited.send(context.scene, owner.id_data)
 
 
 def number(name: str, description: str, default: float, least: float, most: float, **options: Any) -> Any:
