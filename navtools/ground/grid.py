@@ -1,7 +1,8 @@
 """The dense navigation grid: square cells sampled from a navmesh, in as many layers as it has floors."""
 
+import itertools
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,14 +11,14 @@ import numpy as np
 from ..core.errors import NavError
 from ..core.jobs import Job, Progress
 from ..geometry.arrays import connected_components, expand_ranges, run_starts
-from ..geometry.search import Route, a_star
+from ..geometry.search import Route
+from ..geometry.spline import lengths
 from .bake.scan import cut_triangles
 from .edges import in_plan
 from .locate import DEFAULT_SNAP
 from .markup import Point
 from .navmesh import NavMesh
 from .strides import Strider
-from .surface import scalars
 from .terrain import Terrain
 
 # Anticlockwise from +X; the odd ones are diagonal, and opposites are four apart.
@@ -27,6 +28,8 @@ MOST_CELLS = 4_000_000
 
 _SAME_FLOOR = 0.05  # metres
 _BATCH = 40_000
+_BAND = 4.0  # cells
+_ROUNDS_PER_YIELD = 50
 _EXTRA_DIAGONAL = math.sqrt(2) - 1
 
 Bounds = tuple[np.ndarray, np.ndarray]
@@ -83,46 +86,73 @@ class NavGrid:
         labels = connected_components(len(self), cell, self.neighbors[cell, direction].astype(np.int64))
         return int((labels == np.arange(len(self))).sum())
 
-    def find_route(self, start: int, goal: int, blocked: Collection[int] = ()) -> Job[Route[int]]:
-        """The cheapest way from cell to cell. A step costs its length in plan times its cells' mean cost."""
-        xyz, neighbors, costs = self._plain
-        halves = [self.cell * math.hypot(*step) / 2 for step in DIRECTIONS.tolist()]
-        goal_x, goal_y, rate = xyz[3 * goal], xyz[3 * goal + 1], self._least_cost
+    def find_route(self, start: int, goal: int, blocked: np.ndarray | None = None) -> Job[Route[int]]:
+        """The cheapest way from cell to cell, round those of a (C,) mask. A step costs its length in plan
+        times the mean cost of its two cells.
 
-        def steps_from(cell: int) -> Iterator[tuple[int, float]]:
-            for beyond, half in zip(neighbors[8 * cell : 8 * cell + 8], halves, strict=True):
-                if beyond >= 0 and beyond not in blocked:
-                    yield beyond, half * (costs[cell] + costs[beyond])
-            for link in self.links_from.get(cell, ()):
-                yield link.end, link.cost
+        This A* takes a whole band of the best open cells in each round, since a grid has too many to take
+        one by one. A cell that is later reached more cheaply is opened again, so the result is exact.
+        """
+        estimate = self._estimator(goal)
+        halves = self.cell * np.hypot(*DIRECTIONS.T) / 2
+        reached, parents = np.full(len(self) + 1, np.inf), np.full(len(self), -1)
+        reached[-1], reached[start] = -np.inf, 0.0  # nothing improves on "no neighbour"
+        if blocked is not None:
+            reached[:-1][blocked & (reached[:-1] > 0)] = -np.inf
+        link_starts, link_ends, link_costs = self._link_arrays
+        cells = np.array([start])
+        costs, totals = reached[cells], estimate(cells)
+        for rounds in itertools.count(1):
+            if not len(cells) or (least := totals.min()) >= abs(reached[goal]) - 1e-9:
+                break
+            band = totals <= least + _BAND * self.cell * self._least_cost
+            here = cells[band & (costs == reached[cells])]
+            beyond = self.neighbors[here]
+            offers = (reached[here, None] + halves * (self.costs[here, None] + self.costs[beyond])).ravel()
+            sources, beyond = here.repeat(8), beyond.ravel()
+            if self.links and (taken := np.isin(link_starts, here)).any():
+                offers = np.append(offers, reached[link_starts[taken]] + link_costs[taken])
+                sources, beyond = np.append(sources, link_starts[taken]), np.append(beyond, link_ends[taken])
+            better = (offers < reached[beyond] - 1e-9).nonzero()[0]
+            better = better[np.lexsort((offers[better], beyond[better]))]
+            better = better[run_starts(beyond[better])]
+            opened, offers = beyond[better], offers[better]
+            reached[opened], parents[opened] = offers, sources[better]
+            cells, costs = np.concatenate([cells[~band], opened]), np.concatenate([costs[~band], offers])
+            totals = np.concatenate([totals[~band], offers + estimate(opened)])
+            if rounds % _ROUNDS_PER_YIELD == 0:
+                yield Progress(0.0, "Searching the grid")
+        nodes = [goal]
+        if not np.isfinite(reached[goal]):
+            found = np.flatnonzero(np.isfinite(reached))
+            nodes = [int(found[lengths(self.centres[found] - self.centres[goal]).argmin()])]
+        while nodes[-1] != start:
+            nodes.append(int(parents[nodes[-1]]))
+        return Route(nodes[::-1], float(reached[nodes[0]]), nodes[0] == goal)
 
-        def walk(cell: int) -> float:
-            dx, dy = abs(xyz[3 * cell] - goal_x), abs(xyz[3 * cell + 1] - goal_y)
-            return rate * (dx + _EXTRA_DIAGONAL * dy if dx > dy else dy + _EXTRA_DIAGONAL * dx)
+    def _estimator(self, goal: int) -> Callable[[np.ndarray], np.ndarray]:
+        def walk(cells: np.ndarray) -> np.ndarray:
+            dx, dy = np.abs(self.centres[cells, :2] - self.centres[goal, :2]).T
+            return self._least_cost * (np.maximum(dx, dy) + _EXTRA_DIAGONAL * np.minimum(dx, dy))
 
         # A link that is cheaper than walking may lie the other way, so no estimate may exceed its route.
-        shortcuts = [link for link in self.links if link.cost + walk(link.end) < walk(link.start)]
-        most = min((link.cost + walk(link.end) for link in shortcuts), default=math.inf)
-        return a_star(
-            start, steps_from, (lambda cell: min(walk(cell), most)) if shortcuts else walk, goal.__eq__
-        )
+        starts, ends, costs = self._link_arrays
+        onward = costs + walk(ends)
+        most = onward[onward < walk(starts)].min(initial=np.inf)
+        return lambda cells: np.minimum(walk(cells), most)
 
     @cached_property
-    def links_from(self) -> dict[int, list[GridLink]]:
-        found: dict[int, list[GridLink]] = {}
-        for link in self.links:
-            found.setdefault(link.start, []).append(link)
-        return found
+    def _link_arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        starts, ends, costs = (
+            np.array([(each.start, each.end, each.cost) for each in self.links]).reshape(-1, 3).T
+        )
+        return starts.astype(int), ends.astype(int), costs
 
     @cached_property
     def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
         keys = _keys(np.floor(self.centres[:, :2] / self.cell))
         order = np.argsort(keys, kind="stable")
         return order, keys[order]
-
-    @cached_property
-    def _plain(self) -> tuple[list[float], list[int], list[float]]:
-        return scalars(self.centres), scalars(self.neighbors), scalars(self.costs)
 
     @cached_property
     def _least_cost(self) -> float:

@@ -22,6 +22,7 @@ _SKIN = 0.8  # metres added to the search for neighbours, so that its result las
 _SLOW = 0.35  # of its speed: less headway than this is being hindered
 _CLEAR_RUN = 1.5  # metres unhindered that end a claim to the right of way
 _SWERVE = 1.0  # seconds
+_FLEE_SWERVE = 2.0  # radians to either side of straight away
 _TURN = 8.0 * DT  # radians a tick
 _NO_CLAIM, _STANDING = 1e9, 2e9
 
@@ -234,11 +235,12 @@ class Crowd:
         self._claim = np.where(slow, np.minimum(self._claim, self.tick), self._claim)
         self._claim[(self._run > _CLEAR_RUN) | ~trying] = _NO_CLAIM
 
-        cornered = self.hindered > 0.25
+        cornered = self.hindered > 0.2 + orders.speed / self.bodies.force  # turning about takes that long
         cornered[bumped] |= orders.kind[bumped] == Order.WANDER
         cornered &= (orders.kind >= Order.FLEE) & (self._swerving < _SWERVE - 0.3)
         if len(turning := cornered.nonzero()[0]):
-            orders.bearing[turning] = self._rng.uniform(0, 2 * np.pi, len(turning))
+            widest = np.where(orders.kind[turning] == Order.FLEE, _FLEE_SWERVE, np.pi)
+            orders.bearing[turning] = np.angle(-in_plan(ahead[turning])) + self._rng.uniform(-widest, widest)
             self._swerving[turning], self.hindered[turning] = _SWERVE, 0.0
 
     def _turn(self, toward: np.ndarray) -> None:

@@ -141,16 +141,19 @@ def _corners(points: np.ndarray, links: dict[int, str], complete: bool) -> Way:
 def _over_grid(
     grid: NavGrid, start: Point, goal: Point | np.ndarray, blocks: Blocks | None = None
 ) -> Job[Way]:
-    blocked = set(np.flatnonzero(blocks(grid.centres)).tolist()) if blocks else set()
-    first, last = (next((c for c in grid.cells_near(end) if c not in blocked), -1) for end in (start, goal))
+    blocked = blocks(grid.centres) if blocks else None
+    first, last = (
+        next((cell for cell in grid.cells_near(end) if blocked is None or not blocked[cell]), -1)
+        for end in (start, goal)
+    )
     if first < 0 or last < 0:
         return Way(np.array([start]), complete=False)
     route = yield from grid.find_route(first, last, blocked)
+    kinds = {(link.start, link.end): link.kind for link in grid.links}
     links = {
-        index + 1: link.kind
-        for index, (cell, beyond) in enumerate(pairwise(route.nodes))
-        for link in grid.links_from.get(cell, ())
-        if link.end == beyond and beyond not in grid.neighbors[cell]
+        index: kinds[step]
+        for index, step in enumerate(pairwise(route.nodes), 1)
+        if step in kinds and step[1] not in grid.neighbors[step[0]]
     }
     ending = np.array([goal] if route.complete else []).reshape(-1, 3)
     return _corners(np.concatenate([[start], grid.centres[route.nodes], ending]), links, route.complete)
