@@ -1,17 +1,31 @@
 """Vectorised building blocks that numpy lacks."""
 
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
+
+_CHUNK = 1 << 15  # rows whose temporaries stay in the processor's cache
 
 
 def expand_ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Concatenate `range(start, start + count)` for every pair; also give the pair each value is from."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + (starts - (np.cumsum(counts) - counts))[owners]
+    owners = np.arange(len(counts)).repeat(counts)
+    values = (starts + counts - np.cumsum(counts))[owners]
+    values += np.arange(len(owners))
+    return owners, values
+
+
+def quotient_and_rest(values: np.ndarray, divisor: int) -> tuple[np.ndarray, np.ndarray]:
+    """`np.divmod`, which is several times slower."""
+    quotient = values // divisor
+    return quotient, values - quotient * divisor
 
 
 def follow_to_roots(parents: np.ndarray) -> np.ndarray:
     """The root of every node of a forest in which roots point to themselves."""
-    while not np.array_equal(grandparents := parents[parents], parents):
+    while ((grandparents := parents[parents]) != parents).any():
         parents = grandparents
     return parents
 
@@ -19,13 +33,19 @@ def follow_to_roots(parents: np.ndarray) -> np.ndarray:
 def connected_components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Label each of `count` nodes with the lowest node that the edges (first, second) join it to."""
     labels = np.arange(count)
-    while len(first):
-        labels[np.maximum(first, second)] = np.minimum(first, second)
-        labels = follow_to_roots(labels)
-        first, second = labels[first], labels[second]
-        apart = first != second
-        first, second = first[apart], second[apart]
-    return labels
+    if not len(first):
+        return labels
+    np.minimum.at(labels, np.maximum(first, second), np.minimum(first, second))
+    labels = follow_to_roots(labels)
+    apart = np.flatnonzero(labels[first] != labels[second])
+    if not len(apart):
+        return labels
+    # What is left is a far smaller graph of the trees so far.
+    roots = np.flatnonzero(labels == np.arange(count))
+    number = np.empty(count, np.intp)
+    number[roots] = np.arange(len(roots))
+    labels = number[labels]
+    return roots[connected_components(len(roots), labels[first[apart]], labels[second[apart]])][labels]
 
 
 def run_starts(values: np.ndarray) -> np.ndarray:
@@ -58,3 +78,38 @@ def hash_rows(*columns: np.ndarray) -> np.ndarray:
         state *= np.uint64(0x94D049BB133111EB)
         state ^= state >> np.uint64(29)
     return state
+
+
+def first_equal(keys: np.ndarray) -> np.ndarray:
+    """For each 64-bit key the lowest index that holds the same. A hash table: faster than sorting."""
+    keys = keys.view(np.uint64)
+    first = waiting = np.arange(len(keys), dtype=np.int32)
+    own, mixer = keys, 0x9E3779B97F4A7C15
+    while len(own):
+        bits = len(own).bit_length() + (len(own) < _CHUNK)
+        slots = own * np.uint64(mixer)
+        slots >>= np.uint64(64 - bits)
+        table = np.empty(1 << bits, np.int32)
+        table[slots.view(np.int64)[::-1]] = waiting[::-1]
+        found = table.take(slots.view(np.int64))
+        clashed = np.flatnonzero(keys.take(found) != own)
+        first[slice(None) if own is keys else waiting], waiting = found, waiting[clashed]
+        own, mixer = own[clashed], (mixer * 6364136223846793005 + 2) % (1 << 64)
+    return first
+
+
+def by_chunks(work: Callable[[slice], tuple[np.ndarray, ...]], count: int) -> list[np.ndarray]:
+    """The results of row-by-row work on `count` rows, which run along the last axis, done on all cores."""
+    first = work(slice(0, min(count, _CHUNK)))
+    if count <= _CHUNK:
+        return list(first)
+    results = [np.empty((*part.shape[:-1], count), part.dtype) for part in first]
+
+    def fill(start: int) -> None:
+        rows = slice(start, min(start + _CHUNK, count))
+        for result, part in zip(results, work(rows) if start else first, strict=True):
+            result[..., rows] = part
+
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4, count // (3 * _CHUNK) + 1)) as pool:
+        list(pool.map(fill, range(0, count, _CHUNK)))
+    return results

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import bounds_by_group, connected_components, hash_rows, renumber, run_starts
+from .arrays import bounds_by_group, by_chunks, connected_components, first_equal, hash_rows, renumber, run_starts
 from .soup import Soup
 
 WELD = 1e-4  # metres
@@ -44,45 +44,57 @@ def find_shells(soup: Soup) -> Shells:
         nothing, no_bounds = np.empty(0, np.int8), np.empty((0, 3))
         return Shells(soup.triangles, soup.triangles, nothing, nothing, nothing > 0, no_bounds, no_bounds)
     triangles = _weld(soup)
-    starts, ends = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
+    starts, ends = triangles.ravel(), triangles.take([1, 2, 0], axis=1).ravel()
     first, second, loose = _pair_edges(starts, ends, soup.triangles)
     across = np.full(3 * count, -1, np.int32)
-    across[first], across[second] = second // 3, first // 3
+    first_face, second_face = first // 3, second // 3
+    across[first], across[second] = second_face, first_face
 
     joins = _join_crowded_edges(starts, ends, loose)
-    labels = connected_components(count, np.r_[first, joins[0]] // 3, np.r_[second, joins[1]] // 3)
+    labels = connected_components(count, np.r_[first_face, joins[0] // 3], np.r_[second_face, joins[1] // 3])
     shell, shell_count = renumber(labels)
-    a, b, c = (soup.vertices[triangles[:, corner]] for corner in range(3))
-    low, high = bounds_by_group(shell, np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c))
-
-    # Measured from each shell's base, which also gives the volume under a bottomless one.
-    plan_areas = (b[:, 0] - a[:, 0]) * (c[:, 1] - a[:, 1]) - (b[:, 1] - a[:, 1]) * (c[:, 0] - a[:, 0])
-    heights = (a[:, 2] + b[:, 2] + c[:, 2]) / 3 - low[shell, 2]
-    volumes = np.bincount(shell, plan_areas * heights / 2, shell_count)
+    low, high, volumes = _measure(soup.vertices, triangles, shell, shell_count)
     solid = np.abs(volumes) > 1e-6 * np.prod(high - low, axis=1) + 1e-12
 
-    rim = _unbalanced(
-        loose, hash_rows(_edge_keys(starts[loose], ends[loose]), shell[loose // 3]), starts, ends
-    )
+    rim = _unbalanced(loose, hash_rows(_edge_keys(starts[loose], ends[loose]), shell[loose // 3]), starts, ends)
     closed = np.bincount(shell[rim // 3], minlength=shell_count) == 0
     flat_rim = _has_flat_rim(soup.vertices[starts[rim]], soup.vertices[ends[rim]], shell[rim // 3], low, high)
     facing = (np.sign(volumes) * (closed & solid)).astype(np.int8)
-    return Shells(
-        triangles, across.reshape(-1, 3), shell, facing, flat_rim & solid & (volumes > 0), low, high
-    )
+    return Shells(triangles, across.reshape(-1, 3), shell, facing, flat_rim & solid & (volumes > 0), low, high)
 
 
 def _weld(soup: Soup) -> np.ndarray:
-    owners = np.full(len(soup.vertices), -1)
-    owners[soup.triangles] = soup.objects[:, None]
-    used = np.flatnonzero(owners >= 0)
-    keys = hash_rows(owners[used], *np.rint(soup.vertices[used] / WELD).astype(np.int64).T)
-    order = np.argsort(keys)
-    starts = run_starts(keys[order])
-    order = used[order]
-    welded = np.zeros(len(owners), np.int64)
-    welded[order] = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(order)))
-    return welded[soup.triangles]
+    owners = np.zeros(len(soup.vertices), np.int32)
+    if len(soup.object_names) > 1:
+        owners[soup.triangles] = soup.objects[:, None] + 1
+    else:
+        owners[soup.triangles.ravel()] = 1
+
+    def keys(rows: slice) -> tuple[np.ndarray]:
+        with np.errstate(invalid="ignore"):  # a vertex that no triangle uses may be anything
+            return (hash_rows(owners[rows], *np.rint(soup.vertices[rows].T / WELD).astype(np.int64)),)
+
+    return first_equal(*by_chunks(keys, len(owners))).astype(np.intp).take(soup.triangles)
+
+
+def _measure(
+    vertices: np.ndarray, triangles: np.ndarray, shell: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each shell's bounds, and its volume above its base, which a bottomless one has too."""
+    axes = np.ascontiguousarray(vertices.T)
+
+    def measure(rows: slice) -> tuple[np.ndarray, ...]:
+        corners = axes.take(triangles[rows].T, axis=1)
+        x, y, z = corners
+        plan_areas = ((x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0])) / 2
+        return corners.min(axis=1), corners.max(axis=1), plan_areas, plan_areas * z.sum(axis=0) / 3
+
+    low, high, plan_areas, columns = by_chunks(measure, len(shell))
+    runs = run_starts(shell)
+    low, high = np.minimum.reduceat(low, runs, axis=1).T, np.maximum.reduceat(high, runs, axis=1).T
+    low, high = bounds_by_group(shell[runs], low, high)
+    plan_areas, columns = (np.bincount(shell[runs], np.add.reduceat(v, runs), count) for v in (plan_areas, columns))
+    return low, high, columns - plan_areas * low[:, 2]
 
 
 def _edge_keys(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -96,43 +108,48 @@ def _pair_edges(
 
     Where welding has crowded more faces onto an edge, the pairs that were modelled still count.
     """
-    candidates = np.flatnonzero((starts != ends).reshape(-1, 3).all(axis=1).repeat(3))
-    first, second, loose = _twins(candidates, starts[candidates], ends[candidates])
-    after = loose - loose % 3 + (loose + 1) % 3
-    more_first, more_second, loose = _twins(loose, modelled.ravel()[loose], modelled.ravel()[after])
-    return np.r_[first, more_first], np.r_[second, more_second], loose
+    def keys(rows: slice) -> tuple[np.ndarray]:
+        return (_edge_keys(starts[rows], ends[rows]),)
+
+    (welded,) = by_chunks(keys, len(starts))
+    collapsed = (np.flatnonzero(starts == ends)[:, None] // 3 * 3 + (0, 1, 2)).ravel()
+    welded[collapsed] = -1 - collapsed
+    first, second, is_loose = _twins(welded, starts)
+    is_loose[collapsed] = False
+    loose = np.flatnonzero(is_loose)
+    starts, ends = modelled.ravel()[loose], modelled.ravel()[loose - loose % 3 + (loose + 1) % 3]
+    more_first, more_second, is_loose = _twins(_edge_keys(starts, ends), starts)
+    return np.r_[first, loose[more_first]], np.r_[second, loose[more_second]], loose[is_loose]
 
 
-def _twins(
-    edges: np.ndarray, starts: np.ndarray, ends: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    keys = _edge_keys(starts, ends)
-    order = np.argsort(keys)
-    runs = run_starts(keys[order])
-    pairs = runs[np.diff(runs, append=len(keys)) == 2]
-    first, second = order[pairs], order[pairs + 1]
-    opposed = starts[first] == ends[second]
-    first, second = first[opposed], second[opposed]
-    loose = np.ones(len(edges), bool)
-    loose[first] = loose[second] = False
-    return edges[first], edges[second], edges[loose]
+def _twins(keys: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pairs of opposed half-edges that have a key to themselves, and a mask of all the others."""
+    leader = first_equal(keys)
+    second = np.flatnonzero(leader != np.arange(len(keys), dtype=np.int32))
+    first = leader[second].astype(np.intp)
+    leader[first] = second  # where more than one follows, only the last is remembered
+    is_loose = np.zeros(len(keys), bool)
+    is_loose[first[(leader[first] != second) | (starts[first] == starts[second])]] = True
+    paired = ~is_loose[first]
+    first, second = first[paired], second[paired]
+    is_loose[:] = True
+    is_loose[first] = is_loose[second] = False
+    return first, second, is_loose
 
 
 def _unbalanced(edges: np.ndarray, keys: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """The half-edges whose key is not run as often in one direction as in the other."""
-    groups = np.unique(keys, return_inverse=True)[1]
+    groups = first_equal(keys)
     return edges[np.bincount(groups, np.sign(ends[edges] - starts[edges]))[groups] != 0]
 
 
 def _join_crowded_edges(
     starts: np.ndarray, ends: np.ndarray, loose: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Chain the half-edges of edges where several solids touch, so that together they stay closed."""
-    crowded = np.setdiff1d(loose, _unbalanced(loose, _edge_keys(starts[loose], ends[loose]), starts, ends))
-    keys = _edge_keys(starts[crowded], ends[crowded])
-    order = np.argsort(keys)
-    same = keys[order[1:]] == keys[order[:-1]]
-    return crowded[order[1:][same]], crowded[order[:-1][same]]
+    """Join the half-edges of edges where several solids touch, so that together they stay closed."""
+    leader = first_equal(_edge_keys(starts[loose], ends[loose]))
+    balanced = np.bincount(leader, np.sign(ends[loose] - starts[loose]))[leader] == 0
+    return loose[balanced], loose[leader[balanced]]
 
 
 def _has_flat_rim(

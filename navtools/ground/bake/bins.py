@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ...geometry.arrays import expand_ranges, run_starts
+from ...geometry.arrays import by_chunks, expand_ranges, run_starts
 from .faces import Faces
 from .lattice import Lattice
 from .scan import clip_to_heights
@@ -16,7 +16,7 @@ _GIANT = 4096  # tiles in a triangle's bounds
 
 def pack_keys(keys: np.ndarray) -> np.ndarray:
     """(N, 2) tile keys as integers that sort alike."""
-    return (keys[:, 0].astype(np.int64) << 32) + (keys[:, 1] + (1 << 31))
+    return (keys[:, 0].astype(np.int64) << 32) + keys[:, 1] + (1 << 31)
 
 
 def unpack_keys(packed: np.ndarray) -> list[TileKey]:
@@ -35,27 +35,32 @@ class Bins:
     @classmethod
     def of(cls, faces: Faces, is_floor: np.ndarray, lattice: Lattice) -> Self:
         margin = lattice.margin / lattice.tile_cells
-        plan = [
-            ((faces.coordinates[axis] - lattice.origin[axis]) / lattice.tile_size)[faces.corners]
-            for axis in (0, 1)
-        ]
-        first = np.floor([values.min(axis=0) - margin for values in plan]).astype(np.int64)
-        last = np.floor([values.max(axis=0) + margin for values in plan]).astype(np.int64)
-        counts = last - first + 1
-        giants = np.flatnonzero((counts[0] * counts[1] > _GIANT) & ~is_floor)
-        counts[1, giants] = 0
+        plan = (faces.coordinates[:2] - np.array(lattice.origin)[:, None]) / lattice.tile_size
 
-        face, row = expand_ranges(first[1], counts[1])
-        left, columns = first[0][face], counts[0][face]
+        def reach(rows: slice) -> tuple[np.ndarray, ...]:
+            corners = plan.take(faces.shells.triangles[rows].T, axis=1)
+            first = np.floor(corners.min(axis=1) - margin).astype(np.int32)
+            return first, np.floor(corners.max(axis=1) + margin).astype(np.int32) - first + 1
+
+        first, counts = by_chunks(reach, len(is_floor))
+        several = np.flatnonzero((counts[0] > 1) | (counts[1] > 1))
+        is_giant = (counts[:, several].prod(axis=0, dtype=np.int64) > _GIANT) & ~is_floor[several]
+        giants, several = several[is_giant], several[~is_giant]
+        face, row = expand_ranges(first[1, several], counts[1, several])
+        face = several[face]
+        left, columns = first[0, face], counts[0, face]
         wide = np.flatnonzero(columns > 2)
-        x, y = (values[:, face[wide]] for values in plan)
+        x, y = plan.take(faces.shells.triangles[face[wide]].T, axis=1)
         left[wide], columns[wide] = _columns_in_row(x, y, row[wide], margin)
         entry, column = expand_ranges(left, columns)
-        tiles = pack_keys(np.stack([column, row[entry]]).T)
+
+        single = np.flatnonzero((counts[0] == 1) & (counts[1] == 1))
+        members = np.concatenate([single, face[entry]])
+        tiles = np.concatenate([pack_keys(first.T)[single], pack_keys(np.stack([column, row[entry]]).T)])
         order = np.argsort(tiles, kind="stable")
         starts = run_starts(tiles[order])
-        reach = np.stack([first[:, giants], last[:, giants]])
-        return cls(tiles[order[starts]], np.append(starts, len(order)), face[entry[order]], giants, reach)
+        giant_reach = np.stack([first[:, giants], first[:, giants] + counts[:, giants] - 1])
+        return cls(tiles[order[starts]], np.append(starts, len(order)), members[order], giants, giant_reach)
 
     def find(self, packed: np.ndarray) -> np.ndarray:
         """Each tile's place in `tiles`, or -1."""

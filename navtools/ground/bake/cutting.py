@@ -10,15 +10,15 @@ import numpy as np
 
 from ...geometry.arrays import hash_rows, run_starts
 from ...geometry.pairs import touching_boxes
-from .lattice import SUBCELLS
 from .surface import Surface
 
 _MOST_ROUNDS = 200
 
-# Given both ends of some edges as (2, E) positions and heights: which to split, at what share, and for
-# which cut. Lower cuts go first: two that took turns would keep crossing each other's new edges.
+# A finder gets edges as (2, E) arrays: the positions and heights of their ends, and the corners opposite
+# (NaN where there is no triangle). It says which to split, at what share, and for which cut. Lower cuts go
+# first: two that took turns would keep crossing each other's new edges.
 _Splits = tuple[np.ndarray, np.ndarray, np.ndarray]
-_Finder = Callable[[np.ndarray, np.ndarray], _Splits]
+_Finder = Callable[[np.ndarray, np.ndarray, np.ndarray], _Splits]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +39,17 @@ def cut_lines(surface: Surface, lines: Lines, spacing: float) -> Surface:
     points, low, high = lines.ends()
     near = spacing / 4
 
-    def by_points(at: np.ndarray, z: np.ndarray) -> _Splits:
+    def by_points(at: np.ndarray, z: np.ndarray, apexes: np.ndarray) -> _Splits:
         edge, point = _pairs(at, points[None], near)
         along = (at[1] - at[0])[edge]
         local = (points[point] - at[0][edge]) / along
         height = z[0][edge] + local.real * (z[1] - z[0])[edge]
         hit = (np.abs(local.imag * along) < near) & (height >= low[point]) & (height <= high[point])
+        # One vertex for a point is enough. But the next tile cannot know of it, so open edges never ask.
+        hit &= ~(np.abs(apexes[:, edge] - points[point]).min(axis=0) < spacing)
         return _first_clear_of_ends(edge[hit], point[hit], local.real[hit], at, spacing)
 
-    def by_lines(at: np.ndarray, z: np.ndarray) -> _Splits:
+    def by_lines(at: np.ndarray, z: np.ndarray, _apexes: np.ndarray) -> _Splits:
         edge, line = _pairs(at, np.stack([lines.start, lines.end]), near)
         along = (lines.end - lines.start)[line]
         local = (at[:, edge] - lines.start[line]) * (along.conj() / np.abs(along))
@@ -76,7 +78,7 @@ def cut_level(
 ) -> Surface:
     """Cut along a contour, at the points in plan that `within` accepts."""
 
-    def by_height(at: np.ndarray, z: np.ndarray) -> _Splits:
+    def by_height(at: np.ndarray, z: np.ndarray, _apexes: np.ndarray) -> _Splits:
         edge = np.flatnonzero((z.min(axis=0) < height - 0.01) & (z.max(axis=0) > height + 0.01))
         share = (height - z[0][edge]) / (z[1] - z[0])[edge]
         hit = within(at[0][edge] + share * (at[1] - at[0])[edge])
@@ -126,7 +128,9 @@ def _split_edges(surface: Surface, find: _Finder) -> Surface:
             np.where(forward, starts << 32 | ends, ends << 32 | starts), return_inverse=True
         )
         edges = np.stack([keys >> 32, keys & 0xFFFFFFFF])
-        wanted, shares, ranks = find(at[edges], z[edges])
+        apexes = np.full(edges.shape, np.nan, complex)
+        apexes[forward.astype(np.intp), edge_of] = at[triangles[:, [2, 0, 1]].ravel()]
+        wanted, shares, ranks = find(at[edges], z[edges], apexes)
         if not len(wanted):
             break
         priority = np.zeros(len(keys), np.int64)
@@ -137,7 +141,7 @@ def _split_edges(surface: Surface, find: _Finder) -> Surface:
         middle = np.full(len(keys), -1)
         middle[wanted] = len(at) + np.arange(len(wanted))
         first, second = edges[:, wanted]
-        added = at[first] + np.rint(shares * (at[second] - at[first]) * SUBCELLS) / SUBCELLS
+        added = at[first] + shares * (at[second] - at[first])
 
         face, corner = np.divmod(np.flatnonzero(middle[edge_of] >= 0), 3)
         kept, twins = triangles.copy(), triangles[face]

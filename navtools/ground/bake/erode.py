@@ -25,10 +25,10 @@ class Segments:
         return local.real - np.minimum(np.maximum(local.real, 0), self.length[segment]), local.imag
 
     def differ(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """Whether the second exists and is not just another stretch of the same long wall."""
+        """Whether the second is not just another stretch of the same long wall."""
         turned = np.abs(self.heading[first] - self.heading[second]) > 1e-5
         aside = np.abs(((self.start[second] - self.start[first]) * self._unturn[first]).imag) > 1e-4
-        return (second >= 0) & (first != second) & (turned | aside | (self.length[first] < 4))
+        return turned | aside | (self.length[first] < 4)
 
     def squared_distance(self, segment: np.ndarray, points: np.ndarray) -> np.ndarray:
         past, aside = self._offsets(segment, points)

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from ...core.errors import NavError
-from ...geometry.arrays import hash_rows
+from ...geometry.arrays import by_chunks, hash_rows
 from ...geometry.shells import Shells, find_shells
 from ...geometry.soup import BLOCKS_WALKERS, WALKABLE, Soup
-from .patch import CEILING, FLOOR, LID, NOTHING, SLOPE, WALL
+from .patch import FLOOR, NOTHING
 
 FURTHEST = 1e6  # metres from the origin
 _CREASE = math.cos(math.radians(15))
@@ -23,10 +23,8 @@ class Faces:
     soup: Soup
     shells: Shells
     coordinates: np.ndarray  # (3, V): x, y and z apart, which is faster to gather from
-    corners: np.ndarray  # (3, T) welded vertices
-    upness: np.ndarray  # (T,) z of the unit normal
+    normals: np.ndarray  # (3, T) float32, of unit length or zero
     sizes: np.ndarray  # (T,) m²
-    creases: np.ndarray  # (3, T) edges at which the surface folds or ends
     hashes: np.ndarray  # (T,) uint64
 
     @classmethod
@@ -36,50 +34,62 @@ class Faces:
             soup = soup.select(concerned)
         _check_coordinates(soup)
         shells = find_shells(soup)
-        coordinates, corners = np.ascontiguousarray(soup.vertices.T), np.ascontiguousarray(shells.triangles.T)
-        (x1, x2), (y1, y2), (z1, z2) = (values[corners[1:]] - values[corners[0]] for values in coordinates)
-        normals = np.stack([y1 * z2 - z1 * y2, z1 * x2 - x1 * z2, x1 * y2 - y1 * x2])
-        sizes = np.sqrt(np.einsum("it,it->t", normals, normals)) / 2
-        normals = (normals / np.maximum(2 * sizes, 1e-30)).astype(np.float32)
-        across = shells.across.T
-        creases = (across < 0) | (sum(part * part[across] for part in normals) < _CREASE)
-        creases &= (corners != corners[[1, 2, 0]]).all(axis=0)
-
+        coordinates = np.ascontiguousarray(soup.vertices.T)
+        (vertex_hashes,) = by_chunks(lambda rows: (hash_rows(*coordinates[:, rows]),), len(soup.vertices))
         shell_hashes = hash_rows(shells.facing, *(np.hstack([shells.low, shells.high]).T * shells.bottomless))
-        corner_hashes = hash_rows(*coordinates)[corners]
-        hashes = hash_rows(*corner_hashes, shell_hashes[shells.shell] + soup.areas)
-        return cls(soup, shells, coordinates, corners, normals[2], sizes, creases, hashes)
 
+        def describe(rows: slice) -> tuple[np.ndarray, ...]:
+            corners = np.ascontiguousarray(shells.triangles[rows].T)
+            points = coordinates.take(corners, axis=1)
+            (x1, x2), (y1, y2), (z1, z2) = points[:, 1:] - points[:, :1]
+            normals = np.stack([y1 * z2 - z1 * y2, z1 * x2 - x1 * z2, x1 * y2 - y1 * x2])
+            doubled = np.sqrt((normals * normals).sum(axis=0))
+            a, b, c = vertex_hashes[corners] + (shells.across[rows].T < 0)
+            tags = (soup.flags[rows] & WALKABLE).astype(np.uint16) << 8 | soup.areas[rows]
+            shape = a + b * np.uint64(3) + c * np.uint64(7)
+            hashes = hash_rows(shape, shell_hashes[shells.shell[rows]] + tags)
+            return (normals / np.maximum(doubled, 1e-30)).astype(np.float32), doubled / 2, hashes
 
-@dataclass(frozen=True, eq=False)
-class Kinds:
-    """What the faces are to an agent with some slope limit. The fields are those of a `Patch`."""
+        return cls(soup, shells, coordinates, *by_chunks(describe, len(soup)))
 
-    kind: np.ndarray
-    beyond: np.ndarray
-    ridge: np.ndarray
-    area_ends: np.ndarray
-    hashes: np.ndarray
+    @property
+    def upness(self) -> np.ndarray:
+        return self.normals[2]
 
-    @classmethod
-    def of(cls, faces: Faces, least_upness: float) -> Self:
-        upness, across, areas = faces.upness, faces.shells.across.T, faces.soup.areas
-        kind = np.full(len(upness), WALL, np.int8)
-        kind[upness > 0.02] = SLOPE
-        kind[upness <= -max(least_upness, 0.5)] = CEILING
-        kind[upness >= least_upness] = LID
-        kind[(kind == LID) & (faces.soup.flags & WALKABLE > 0)] = FLOOR
-        beyond = np.append(kind, np.int8(NOTHING))[across]
-        ridge = faces.creases & (kind != FLOOR) & ((beyond == FLOOR) | (across < np.arange(len(kind))))
-        _drop_covered_ridges(faces, ridge)
-        area_ends = np.zeros(beyond.shape, bool)
-        if areas.any():
-            area_ends = (kind == FLOOR) & (areas > 0) & ((beyond != FLOOR) | (areas[across] != areas))
-        edges = (beyond + 8 * ridge + 16 * area_ends).astype(np.int32)
-        hashes = hash_rows(
-            faces.hashes + (kind + (edges[0] << 3 | edges[1] << 8 | edges[2] << 13)).astype(np.uint64)
-        )
-        return cls(kind, beyond, ridge, area_ends, hashes)
+    def floors(self, least_upness: float) -> np.ndarray:
+        return (self.upness >= least_upness) & (self.soup.flags & WALKABLE > 0)
+
+    def describe(self, chosen: np.ndarray, least_upness: float) -> dict[str, np.ndarray]:
+        """The fields of a `Patch` that follow from some faces and their neighbours."""
+        corners = np.ascontiguousarray(self.shells.triangles.take(chosen, axis=0).T)
+        across = self.shells.across.take(chosen, axis=0).T.astype(np.intp, order="C")
+        around = np.vstack([chosen, across])
+        normals, areas = self.normals.take(around, axis=1), self.soup.areas[around]
+
+        upness = normals[2]
+        is_flat = upness >= least_upness
+        kinds = (upness > -max(least_upness, 0.5)).view(np.int8) + ((upness > 0.02) | is_flat) + is_flat
+        kinds += is_flat & (self.soup.flags[around] & WALKABLE == 0)
+        kinds[around < 0] = NOTHING
+        kind, beyond = kinds[0], kinds[1:]
+
+        folds = (across < 0) | ((normals[:, 1:] * normals[:, :1]).sum(axis=0) < _CREASE)
+        ridge = folds & (kind != FLOOR) & ((beyond == FLOOR) | (across < chosen))
+        ridge &= (corners != corners.take([1, 2, 0], axis=0)).all(axis=0)
+        self._drop_covered_ridges(corners, ridge)
+        area_ends = (kind == FLOOR) & (areas[0] > 0) & ((beyond != FLOOR) | (areas[1:] != areas[0]))
+        x, y, z = self.coordinates.take(corners, axis=1)
+        return dict(x=x, y=y, z=z, kind=kind, beyond=beyond, ridge=ridge, area=areas[0], area_ends=area_ends)
+
+    def _drop_covered_ridges(self, corners: np.ndarray, ridge: np.ndarray) -> None:
+        """Only the ends of a level ridge count, and most of those are the ends of rising ones as well."""
+        edge = np.flatnonzero(ridge)
+        starts, ends = corners.ravel()[edge], corners.ravel()[(edge + ridge.shape[1]) % ridge.size]
+        x, y, z = self.coordinates.take(ends, axis=1) - self.coordinates.take(starts, axis=1)
+        rising = rises(np.sqrt(x * x + y * y), z)
+        covered = np.zeros(self.coordinates.shape[1], bool)
+        covered[starts[rising]] = covered[ends[rising]] = True
+        ridge.ravel()[edge] = rising | ~covered[starts] | ~covered[ends]
 
 
 def rises(run: np.ndarray, climb: np.ndarray) -> np.ndarray:
@@ -87,21 +97,10 @@ def rises(run: np.ndarray, climb: np.ndarray) -> np.ndarray:
     return np.abs(climb) > 0.25 * run
 
 
-def _drop_covered_ridges(faces: Faces, ridge: np.ndarray) -> None:
-    """Only the ends of a level ridge count, and most of those are the ends of rising ones as well."""
-    corner, face = np.nonzero(ridge)
-    starts, ends = faces.corners[corner, face], faces.corners[(corner + 1) % 3, face]
-    x, y, z = faces.coordinates[:, ends] - faces.coordinates[:, starts]
-    rising = rises(np.hypot(x, y), z)
-    covered = np.zeros(faces.coordinates.shape[1], bool)
-    covered[starts[rising]] = covered[ends[rising]] = True
-    ridge[corner, face] = rising | ~covered[starts] | ~covered[ends]
-
-
 def _check_coordinates(soup: Soup) -> None:
-    sound = np.abs(soup.vertices) <= FURTHEST
-    if sound.all():
+    if -FURTHEST <= soup.vertices.min(initial=0) <= soup.vertices.max(initial=0) <= FURTHEST:
         return
+    sound = np.abs(soup.vertices) <= FURTHEST
     for index in np.flatnonzero(~sound.all(axis=1)[soup.triangles].all(axis=1))[:1]:
         name = soup.object_names[soup.objects[index]]
         if np.isfinite(soup.vertices[soup.triangles[index]]).all():

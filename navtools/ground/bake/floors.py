@@ -1,7 +1,8 @@
 """Stage 2: the samples that an agent can stand on become nodes, each linked to its four neighbours."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -20,20 +21,26 @@ class Floors:
     lattice: Lattice
     cell: np.ndarray  # row × lattice.width + column, in the window
     z: np.ndarray  # metres
+    first_in_cell: np.ndarray  # per cell and one more: the number of nodes in the cells before it
     links: np.ndarray  # (4, nodes + 1): the neighbour in each direction, or `none`. Always mutual.
 
     @property
     def none(self) -> int:
         return len(self.cell) - 1
 
-    @cached_property
-    def first_in_cell(self) -> np.ndarray:
-        return _first_in_cell(self.cell[:-1], self.lattice.width)
+    @classmethod
+    def of(cls, keys: np.ndarray, base: int, lattice: Lattice) -> Self:
+        """From sorted sample keys."""
+        cell, z = np.zeros(len(keys) + 1, np.intp), np.zeros(len(keys) + 1)
+        np.right_shift(keys, HEIGHT_BITS, out=cell[:-1])
+        np.multiply((keys & ((1 << HEIGHT_BITS) - 1)) + base, QUANTUM, out=z[:-1])
+        first = np.zeros(lattice.width**2 + 1, np.intp)
+        np.cumsum(np.bincount(cell[:-1], minlength=lattice.width**2), out=first[1:])
+        return cls(lattice, cell, z, first, _link(keys, cell[:-1], first, lattice))
 
     def positions(self, nodes: np.ndarray) -> np.ndarray:
         """Complex window coordinates."""
-        row, column = np.divmod(self.cell[nodes], self.lattice.width)
-        return column + 1j * row
+        return _window_positions(self.lattice.width)[self.cell[nodes]]
 
     def between(self, cells: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every (query, node) pair with the node in the query's cell and strictly within its heights."""
@@ -49,11 +56,12 @@ class Floors:
 
 
 def find_floors(samples: Samples, lattice: Lattice) -> tuple[Floors, np.ndarray]:
-    """The floors, and the headroom in metres of each of their nodes."""
+    """The floors, and the headroom in quanta of each of their nodes."""
     keys, flags = samples.keys, samples.flags
-    headroom = np.full(len(keys), 1 << HEIGHT_BITS)
-    np.subtract(keys[1:], keys[:-1], out=headroom[:-1])
-    stands = (flags >= STEEP) & (headroom >= round((lattice.height - lattice.slack) / QUANTUM))
+    headroom = np.empty(len(keys) + 1, np.int64)
+    headroom[-2:] = 1 << HEIGHT_BITS
+    np.subtract(keys[1:], keys[:-1], out=headroom[:-2])
+    stands = (flags >= STEEP) & (headroom[:-1] >= round((lattice.height - lattice.slack) / QUANTUM))
     winding = (flags & 3).view(np.int8) - 1
     if winding.any():
         stands &= np.cumsum(winding, dtype=np.int16) <= 0
@@ -62,12 +70,7 @@ def find_floors(samples: Samples, lattice: Lattice) -> tuple[Floors, np.ndarray]
     if not firm.all():
         firm |= _low_steep_faces(keys[chosen], firm, lattice)
         chosen = chosen[firm]
-    keys = keys[chosen]
-    heights = ((keys & ((1 << HEIGHT_BITS) - 1)) + samples.base) * QUANTUM
-    floors = Floors(
-        lattice, np.append(keys >> HEIGHT_BITS, 0), np.append(heights, 0), link_nodes(keys, lattice)
-    )
-    return floors, np.append(headroom[chosen] * QUANTUM, 0)
+    return Floors.of(keys[chosen], samples.base, lattice), headroom[np.append(chosen, 0)]
 
 
 def key_within(keys: np.ndarray, wanted: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
@@ -78,32 +81,32 @@ def key_within(keys: np.ndarray, wanted: np.ndarray, reach: int) -> tuple[np.nda
     return index, np.abs(keys[index] - wanted) <= reach
 
 
-def _first_in_cell(cells: np.ndarray, width: int) -> np.ndarray:
-    first = np.zeros(width * width + 1, np.intp)
-    np.cumsum(np.bincount(cells, minlength=width * width), out=first[1:])
-    return first
+@lru_cache(4)
+def _window_positions(width: int) -> np.ndarray:
+    return (np.arange(width) + 1j * np.arange(width)[:, None]).ravel()
 
 
-def link_nodes(keys: np.ndarray, lattice: Lattice) -> np.ndarray:
+def _link(keys: np.ndarray, cells: np.ndarray, first: np.ndarray, lattice: Lattice) -> np.ndarray:
     count = len(keys)
-    links = np.full((4, count + 1), count)
+    links = np.empty((4, count + 1), np.intp)
+    links[2:] = count
     reach = round((lattice.rise + lattice.slack) / QUANTUM)
-    cells = keys >> HEIGHT_BITS
-    first = _first_in_cell(cells, lattice.width)
     padded = np.append(keys, 1 << 62)
     nodes = np.arange(count)
     for direction, offset in enumerate((1, lattice.width)):
         lowest = keys + ((offset << HEIGHT_BITS) - reach)
-        neighbour = first[offset:][cells]
-        too_low = np.flatnonzero(padded[neighbour] < lowest)
-        while len(too_low):  # one round per storey
-            neighbour[too_low] += 1
-            too_low = too_low[padded[neighbour[too_low]] < lowest[too_low]]
-        neighbour[padded[neighbour] - lowest > 2 * reach] = count
-        links[direction + 2][neighbour] = nodes
-        if 2 * reach * QUANTUM >= lattice.height - lattice.slack:  # two storeys can reach one neighbour
+        neighbour = first[offset:].take(cells, out=links[direction, :count], mode="clip")
+        neighbour += nodes - first[cells]  # nearly always on the same storey, counted from the ground
+        astray = padded.take(neighbour, mode="clip") - lowest
+        astray = np.flatnonzero(astray.view(np.uint64) > 2 * reach)
+        found, is_near = key_within(keys, lowest[astray] + reach, reach)
+        neighbour[astray] = np.where(is_near, found, count)
+        if 2 * reach * QUANTUM >= lattice.height - lattice.slack:  # two storeys can be within reach
+            found, is_near = key_within(keys, lowest + reach, reach)
+            neighbour[:] = np.where(is_near, found, count)
+            links[direction + 2][neighbour] = nodes
             neighbour[links[direction + 2][neighbour] != nodes] = count
-        links[direction, :count] = neighbour
+        links[direction + 2][neighbour] = nodes
     links[:, count] = count
     return links
 

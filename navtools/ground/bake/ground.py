@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.jobs import Job, Progress
-from .floors import Floors, find_floors, link_nodes
+from .floors import Floors, find_floors
 from .lattice import QUANTUM, Lattice
 from .obstacles import Obstacles, find_obstacles
 from .patch import Patch
@@ -46,7 +46,6 @@ class PackedGround:
         cells, heights = (
             np.frombuffer(zlib.decompress(self._nodes), np.int32).reshape(2, -1).cumsum(1, np.int64)
         )
-        links = link_nodes(cells << HEIGHT_BITS | heights, self._lattice)
-        links.ravel()[self._missing] = len(cells)
-        z = (heights + self._base) * QUANTUM
-        return Ground(Floors(self._lattice, np.append(cells, 0), np.append(z, 0), links), self._obstacles)
+        floors = Floors.of(cells << HEIGHT_BITS | heights, self._base, self._lattice)
+        floors.links.ravel()[self._missing] = floors.none
+        return Ground(floors, self._obstacles)

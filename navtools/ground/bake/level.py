@@ -13,18 +13,12 @@ from ...geometry.arrays import hash_rows
 from ...geometry.shells import solid_signs
 from ...geometry.soup import Soup, join_soups
 from .bins import Bins, pack_keys, unpack_keys
-from .faces import Faces, Kinds
+from .faces import Faces
 from .lattice import Lattice
 from .patch import FLOOR, Patch
 from .tile import TileKey
 
 _INDEXES_KEPT = 8  # one for each agent, and a few for settings that the designer tries
-
-
-@dataclass(frozen=True, eq=False)
-class _Index:
-    kinds: Kinds
-    bins: Bins
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +29,7 @@ class _Part:
     present: np.ndarray  # per object
     ranks: np.ndarray  # per object, from its name: tiles take objects in one order however they came
     shell_objects: np.ndarray
-    indexes: dict[Lattice, _Index] = field(default_factory=dict)
+    indexes: dict[Lattice, Bins] = field(default_factory=dict)
     totals: dict[Lattice, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @classmethod
@@ -46,29 +40,32 @@ class _Part:
         shell_objects[faces.shells.shell] = faces.soup.objects
         return cls(faces, np.ones(len(ranks), bool), ranks, shell_objects)
 
-    def index(self, lattice: Lattice) -> _Index:
+    def index(self, lattice: Lattice) -> Bins:
         if lattice not in self.indexes:
-            kinds = Kinds.of(self.faces, lattice.least_upness)
             for old in list(self.indexes)[: 1 - _INDEXES_KEPT]:
                 del self.indexes[old]
-            self.indexes[lattice] = _Index(kinds, Bins.of(self.faces, kinds.kind == FLOOR, lattice))
+            self.indexes[lattice] = Bins.of(self.faces, self.faces.floors(lattice.least_upness), lattice)
         return self.indexes[lattice]
 
     def tile_totals(self, lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
         """Per bin, and once more for no bin: the sum of its faces' hashes, and whether one is a floor."""
         if lattice not in self.totals:
-            index = self.index(lattice)
-            present, bins = self.present[self.faces.soup.objects], index.bins
-            hashes = np.append((index.kinds.hashes * present)[bins.faces], np.uint64(0))
-            floors = np.append(((index.kinds.kind == FLOOR) & present)[bins.faces], False)
+            bins, hashes, floors = (
+                self.index(lattice),
+                self.faces.hashes,
+                self.faces.floors(lattice.least_upness),
+            )
+            if not self.present.all():
+                present = self.present[self.faces.soup.objects]
+                hashes, floors = hashes * present, floors & present
             self.totals[lattice] = (
-                np.add.reduceat(hashes, bins.starts),
-                np.logical_or.reduceat(floors, bins.starts),
+                np.add.reduceat(np.append(hashes[bins.faces], np.uint64(0)), bins.starts),
+                np.logical_or.reduceat(np.append(floors[bins.faces], False), bins.starts),
             )
         return self.totals[lattice]
 
     def keep_present(self, faces: np.ndarray) -> np.ndarray:
-        return faces[self.present[self.faces.soup.objects[faces]]]
+        return faces if self.present.all() else faces[self.present[self.faces.soup.objects[faces]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +83,8 @@ class Level:
                 unchanged = np.array_equal(present, part.present)
                 parts.append(part if unchanged else replace(part, present=present, totals={}))
         if len(soup):
+            # After this, glibc keeps freed memory instead of faulting every large temporary in afresh.
+            np.empty(31 << 20, np.uint8)
             added = yield from in_background(lambda: _Part.of(soup), "Finding solids")
             parts += [added] if len(added.faces.soup) else []
         return Level(tuple(parts))
@@ -104,7 +103,7 @@ class Level:
         return sum(float(faces.sizes[faces.upness >= lattice.least_upness].sum()) for faces in waiting)
 
     def faces_in(self, lattice: Lattice, key: TileKey) -> int:
-        return sum(len(part.index(lattice).bins.faces_in(key)) for part in self._parts)
+        return sum(len(part.index(lattice).faces_in(key)) for part in self._parts)
 
     def indexing(self, lattice: Lattice) -> Job[None]:
         """Do now, without blocking, the work that the first question about a lattice would."""
@@ -112,7 +111,7 @@ class Level:
             yield from in_background(lambda: [part.tile_totals(lattice) for part in self._parts], "Tiling")
 
     def tiles_with_floor(self, lattice: Lattice) -> list[TileKey]:
-        found = [part.index(lattice).bins.tiles[part.tile_totals(lattice)[1][:-1]] for part in self._parts]
+        found = [part.index(lattice).tiles[part.tile_totals(lattice)[1][:-1]] for part in self._parts]
         return unpack_keys(np.unique(np.concatenate(found))) if found else []
 
     def tile_hashes(self, lattice: Lattice, keys: Sequence[TileKey]) -> np.ndarray:
@@ -121,12 +120,12 @@ class Level:
         hashes, has_floor = np.zeros(len(keys), np.uint64), np.zeros(len(keys), bool)
         for part, signs in zip(self._parts, self._signs, strict=True):
             index, (sums, floors) = part.index(lattice), part.tile_totals(lattice)
-            found = index.bins.find(pack_keys(places))
+            found = index.find(pack_keys(places))
             hashes += sums[found]
             has_floor |= floors[found]
-            for number, key in enumerate(keys if len(index.bins.giants) else ()):
-                hashes[number : number + 1] += index.kinds.hashes[
-                    part.keep_present(index.bins.giants_in(key))
+            for number, key in enumerate(keys if len(index.giants) else ()):
+                hashes[number : number + 1] += part.faces.hashes[
+                    part.keep_present(index.giants_in(key))
                 ].sum()
             # Whether an inward shell is a room depends on other objects.
             for room in np.flatnonzero(signs < 0):
@@ -141,50 +140,26 @@ class Level:
         """None if no floor reaches the tile."""
         pieces, cover_bounds = [], [np.empty((0, 2, 3))]
         for part, signs in zip(self._parts, self._signs, strict=True):
-            index, faces = part.index(lattice), part.faces
-            chosen = part.keep_present(index.bins.faces_in(key))
+            faces, chosen = part.faces, part.keep_present(part.index(lattice).faces_in(key))
             if not len(chosen):
                 continue
-            kinds, shell, corners = index.kinds, faces.shells.shell[chosen], faces.corners[:, chosen]
+            shell = faces.shells.shell[chosen]
             cover, covering = np.full(len(chosen), -1), faces.shells.bottomless[shell]
             shells, cover[covering] = np.unique(shell[covering], return_inverse=True)
             cover[covering] += sum(map(len, cover_bounds))
             cover_bounds.append(np.stack([faces.shells.low[shells], faces.shells.high[shells]], axis=1))
-            pieces.append(
-                (
-                    part.ranks[faces.soup.objects[chosen]],
-                    *(values[corners] for values in faces.coordinates),
-                    kinds.kind[chosen],
-                    kinds.beyond[:, chosen],
-                    kinds.ridge[:, chosen],
-                    np.abs(signs[shell]) * np.where(faces.upness[chosen] > 0, -1, 1),
-                    faces.soup.areas[chosen],
-                    kinds.area_ends[:, chosen],
-                    cover,
-                )
-            )
-        if not any((piece[4] == FLOOR).any() for piece in pieces):
+            winding = np.abs(signs[shell]) * (1 - 2 * (faces.upness[chosen] > 0).view(np.int8))
+            more = {"winding": winding, "cover": cover, "rank": part.ranks[faces.soup.objects[chosen]]}
+            pieces.append(faces.describe(chosen, lattice.least_upness) | more)
+        if not any((piece["kind"] == FLOOR).any() for piece in pieces):
             return None
-        ranks, *columns = pieces[0] if len(pieces) == 1 else (np.hstack(c) for c in zip(*pieces, strict=True))
+        fields = pieces[0] if len(pieces) == 1 else {n: np.hstack([p[n] for p in pieces]) for n in pieces[0]}
+        ranks = fields.pop("rank")
         if (ranks[1:] < ranks[:-1]).any():
             order = np.argsort(ranks, kind="stable")
-            columns = [values.take(order, axis=-1) for values in columns]
-        x, y, z, kind, beyond, ridge, winding, area, area_ends, cover = columns
-        plan = (x - lattice.origin[0]) / lattice.cell, (y - lattice.origin[1]) / lattice.cell
-        return Patch(
-            lattice,
-            key,
-            plan,
-            z,
-            kind,
-            beyond,
-            ridge,
-            winding,
-            area,
-            area_ends,
-            cover,
-            np.concatenate(cover_bounds),
-        )
+            fields = {name: values.take(order, axis=-1) for name, values in fields.items()}
+        x, y = ((fields.pop(name) - at) / lattice.cell for name, at in zip("xy", lattice.origin, strict=True))
+        return Patch(lattice, key, (x, y), cover_bounds=np.concatenate(cover_bounds), **fields)
 
     @cached_property
     def _signs(self) -> list[np.ndarray]:

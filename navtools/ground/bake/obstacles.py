@@ -34,15 +34,30 @@ def find_obstacles(patch: Patch, floors: Floors, dead: DeadEnds) -> Obstacles:
     corners = [_ridges(patch, floors), _ledge_corners(patch, floors, dead)]
     node, quadrant, start, end = map(np.concatenate, zip(*corners, strict=True))
 
-    # A corner between lattice lines joins up with the wall points on the sides of its cell.
-    sides = dead.index[[quadrant, (quadrant + 1) & 3], node]
-    which = np.nonzero(sides >= 0)[1]
-    joins = Obstacles(node[which], start[which], points[sides[sides >= 0]], np.ones(len(which), bool))
-    alone = (sides < 0).all(axis=0) | (start != end)
-    posts = Obstacles(node[alone], start[alone], end[alone], np.ones(alone.sum(), bool))
     following = _following(floors, dead)
+    previous = np.arange(len(points))
+    previous[following] = np.arange(len(points))
+
+    # A corner between lattice lines joins up with the wall points on the sides of its cell, if it sticks
+    # out beyond their chord. In a cell without any it stands alone, as a thin pole does.
+    sides = np.stack([dead.index[quadrant, node], dead.index[(quadrant + 1) & 3, node]])
+    is_left, corner = np.nonzero(sides >= 0)
+    side = sides[is_left, corner]
+    chord_start = np.where(is_left, previous[side], side)
+    origin = points[chord_start]
+    chord = (points[following[chord_start]] - origin).conj()
+    proud = np.maximum(((start[corner] - origin) * chord).imag, ((end[corner] - origin) * chord).imag) > 1e-3
+    proud |= np.abs(chord.real) + np.abs(chord.imag) < 0.3  # the end of a thin wall
+    corner, side = corner[proud], side[proud]
+    joins = Obstacles(node[corner], start[corner], points[side], np.ones(len(corner), bool))
+    ahead, left = floors.links[quadrant, node], floors.links[(quadrant + 1) & 3, node]
+    alone = (floors.links[(quadrant + 1) & 3, ahead] != floors.none) & (
+        floors.links[quadrant, left] != floors.none
+    )
+    alone[corner] = start[corner] != end[corner]
+    posts = Obstacles(node[alone], start[alone], end[alone], np.ones(alone.sum(), bool))
     tips = _hole_tips(patch, floors, dead, points, following)
-    return join_obstacles(_chords(dead, points, following), joins, posts, tips)
+    return join_obstacles(_chords(dead, points, following, previous), joins, posts, tips)
 
 
 def block_prisms(floors: Floors, key: TileKey, prisms: tuple[Prism, ...]) -> tuple[Obstacles, np.ndarray]:
@@ -84,12 +99,9 @@ def _following(floors: Floors, dead: DeadEnds) -> np.ndarray:
     return following
 
 
-def _chords(dead: DeadEnds, points: np.ndarray, following: np.ndarray) -> Obstacles:
+def _chords(dead: DeadEnds, points: np.ndarray, following: np.ndarray, previous: np.ndarray) -> Obstacles:
     """Join each wall point to the next."""
     own = np.arange(len(points))
-    previous = own.copy()
-    previous[following] = own
-
     # Along a straight wall each chord covers its neighbours too, so whichever a node hears of is right.
     chord = points[following] - points
     turn = chord[following] * chord.conj()

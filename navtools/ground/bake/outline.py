@@ -104,8 +104,8 @@ def _crossings(floors: Floors, clearance: Clearance, own: np.ndarray) -> tuple[n
     """For each end of a free stretch of link: direction, lost node, cells from that node, and obstacle."""
     lattice, links = floors.lattice, floors.links
     free = clearance.free & own
-    near = np.flatnonzero(free & ~(free[links[0]] & free[links[1]] & free[links[2]] & free[links[3]]))
-    outward, which = np.nonzero(~free[links[:, near]])
+    near = np.flatnonzero(free & ~free.take(links, mode="clip").all(axis=0))
+    outward, which = np.nonzero(~free[links.take(near, axis=1)])
     direction, lost = outward ^ 2, links[outward, near[which]]
     reach, segment = np.ones(len(lost)), np.full(len(lost), -1)
     inner = np.flatnonzero(own[lost])
@@ -126,12 +126,13 @@ def _ridge_links(floors: Floors, clearance: Clearance, own: np.ndarray) -> tuple
     radius, links, whole = floors.lattice.radius, floors.links, clearance.whole
     almost = own & (clearance.squared < radius**2) & (clearance.squared > max(radius - 1, 0) ** 2)
     nodes = np.flatnonzero(almost)
-    away = np.zeros(len(own), complex)
-    away[nodes] = clearance.segments.away(clearance.nearest[nodes], floors.positions(nodes))
+    away = clearance.segments.away(clearance.nearest[nodes], floors.positions(nodes))
     found = []
     for ahead, part in enumerate((away.real, away.imag)):
-        first = nodes[part[nodes] > 1e-6]
-        first = first[part[links[ahead][first]] < -1e-6]
+        shrinks = np.zeros(len(own), bool)
+        shrinks[nodes[part < -1e-6]] = True
+        first = nodes[part > 1e-6]
+        first = first[shrinks[links[ahead][first]]]
         first = first[whole[first] & whole[links[3 - ahead][first]]]
         found.append((np.full(len(first), ahead), first, links[ahead][first]))
     return tuple(map(np.concatenate, zip(*found, strict=True)))
@@ -146,12 +147,16 @@ def _reach(
     enter, reach = clearance.segments.shadow(own, at, heading, radius)
     reach[enter > within] = -np.inf
     furthest = own.copy()
-    for turn in (0, 1, 3):  # the obstacle that is nearest to the crossing may be a neighbour's
-        other = clearance.nearest[links[(direction + turn) & 3, lost]]
-        asked = np.flatnonzero(clearance.segments.differ(own, other))
-        enter, leave = clearance.segments.shadow(other[asked], at[asked], heading[asked], radius)
-        further = (enter <= within) & (leave > reach[asked] + 1e-6)
-        reach[asked[further]], furthest[asked[further]] = leave[further], other[asked[further]]
+    # The obstacle that is nearest to the crossing may be a neighbour's.
+    others = clearance.nearest[links[(direction + np.array([[0], [1], [3]])) & 3, lost]]
+    turn, asked = np.nonzero((others != own) & (others >= 0))
+    other = others[turn, asked]
+    differs = clearance.segments.differ(own[asked], other)
+    asked, other = asked[differs], other[differs]
+    enter, leave = clearance.segments.shadow(other, at[asked], heading[asked], radius)
+    further = np.flatnonzero((enter <= within) & (leave > reach[asked] + 1e-6))
+    further = further[np.argsort(leave[further], kind="stable")]
+    reach[asked[further]], furthest[asked[further]] = leave[further], other[further]
     return reach, furthest
 
 

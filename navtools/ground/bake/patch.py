@@ -9,7 +9,7 @@ from .lattice import Lattice
 from .scan import Cuts, cut_edges, cut_triangles
 from .tile import TileKey
 
-# Kinds of face. A slope is a wall that faces upward, a lid an obstacle's flat top.
+# Kinds of face, by how far up they point. A slope is too steep to walk on; a lid is an obstacle's flat top.
 CEILING, WALL, SLOPE, FLOOR, LID, NOTHING = range(6)
 
 
@@ -73,20 +73,20 @@ class Patch:
             return self.rows.select(np.flatnonzero(self.is_steep[self.rows.source]))
         steep = np.flatnonzero(self.is_steep)
         x, y = self.plan
-        cuts = cut_triangles(y[:, steep], x[:, steep], self.z[:, steep], *self.lines(0))
+        cuts = cut_triangles(*(values.take(steep, axis=1) for values in (y, x, self.z)), *self.lines(0))
         return Cuts(steep[cuts.source], cuts.line, cuts.start, cuts.start_z, cuts.end, cuts.end_z)
 
     def edges(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """x, y and z as (2, E), and the face, of the edges that a (3, T) mask picks."""
-        face, corner = np.nonzero(chosen.T)
-        ends = np.stack([corner, (corner + 1) % 3]) * len(self.kind) + face
-        return self.plan[0].ravel()[ends], self.plan[1].ravel()[ends], self.z.ravel()[ends], face
+        edge = np.flatnonzero(chosen)
+        ends = np.stack([edge, (edge + len(self.kind)) % chosen.size])
+        return self.plan[0].take(ends), self.plan[1].take(ends), self.z.take(ends), edge % len(self.kind)
 
     @cached_property
     def rims(self) -> Rims:
         chosen = ~self.is_steep & (self.beyond != self.kind)
         x, y, z, face = self.edges(chosen)
-        beyond = self.beyond.T[chosen.T]
+        beyond = self.beyond[chosen]
         return Rims((x, y), z, self.kind[face], (beyond != WALL) & (beyond != SLOPE))
 
     @cached_property

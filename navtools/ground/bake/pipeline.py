@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from functools import partial
 
 import numpy as np
 
@@ -86,8 +87,7 @@ def bake_tiles(
     if cache is None and (processes := processes_for(len(plan))) > 1:
         if len(plan) < 50 * processes:  # a heavy tile that came last would leave the other cores idle
             plan.sort(key=lambda work: -level.faces_in(lattice, work.key))
-        tasks = ((level.patch(lattice, work.key), work) for work in plan)
-        for tile in in_processes(_finish_tile, tasks, processes):
+        for tile in in_processes(partial(_finish_tile, level, lattice, plan), len(plan), processes):
             tiles[tile.key] = tile
             yield Progress(len(tiles) / len(plan), "Baking")
         return dict(sorted(tiles.items()))
@@ -143,8 +143,8 @@ def _bake_tile(patch: Patch | None, work: _Work, cache: GroundCache | None) -> J
     return (yield from build_tile(patch, work.markup, work.input_hash, ground))
 
 
-def _finish_tile(patch: Patch | None, work: _Work) -> Tile:
-    tile = drain(_bake_tile(patch, work, None))
+def _finish_tile(level: Level, lattice: Lattice, plan: list[_Work], number: int) -> Tile:
+    tile = drain(_bake_tile(level.patch(lattice, plan[number].key), plan[number], None))
     _ = tile.pieces  # the join needs them, and here there is a core to spare
     return tile
 

@@ -39,8 +39,11 @@ def find_relief(floors: Floors) -> Relief:
     z, links = floors.z, floors.links
     bends = np.zeros(len(z), bool)
     on_stairs = np.zeros(len(z), bool)
+    doubled = 2 * z
     for ahead in (0, 1):
-        curve = z[links[ahead]] + z[links[ahead + 2]] - 2 * z
+        curve = z.take(links[ahead], mode="clip")
+        curve += z.take(links[ahead + 2], mode="clip")
+        curve -= doubled
         bent = np.flatnonzero(np.abs(curve) > limits.bend)
         bent = bent[(links[ahead][bent] != floors.none) & (links[ahead + 2][bent] != floors.none)]
         bends[bent] = True

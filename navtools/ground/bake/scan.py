@@ -34,8 +34,14 @@ def cut_triangles(along: np.ndarray, across: np.ndarray, z: np.ndarray, first: i
     """
     lines = np.clip(np.ceil(across), first, last + 1).astype(np.intp)
     crossing = np.flatnonzero((lines[0] != lines[1]) | (lines[0] != lines[2]))
-    corners = (np.argsort(across[:, crossing], axis=0, kind="stable") * across.shape[1]) + crossing
-    along, across, z, lines = (values.ravel()[corners] for values in (along, across, z, lines))
+    a, b, c = across.take(crossing, axis=1)
+    # Three comparisons sort three corners.
+    ranks = ((b < a).view(np.int8) + (c < a), (a <= b).view(np.int8) + (c < b))
+    corners = np.stack(
+        [(ranks[1] == rank) + 2 * ((ranks[0] != rank) & (ranks[1] != rank)) for rank in range(3)]
+    )
+    corners = corners * across.shape[1] + crossing
+    along, across, z, lines = (values.take(corners) for values in (along, across, z, lines))
 
     lower, upper = [0, 0, 1], [2, 1, 2]  # the long edge, then the two short ones
     span = across[upper] - across[lower]

@@ -8,7 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...geometry.arrays import bounds_by_group, connected_components, expand_ranges, follow_to_roots, renumber
+from ...geometry.arrays import (
+    bounds_by_group,
+    connected_components,
+    expand_ranges,
+    follow_to_roots,
+    renumber,
+    run_starts,
+)
 from .floors import Floors
 from .outline import Outline
 
@@ -36,9 +43,8 @@ def find_sheets(floors: Floors, free: np.ndarray, outline: Outline) -> Sheets:
     leaving[span_ends.ravel()] = entering[span_ends[::-1].ravel()] = np.arange(2 * spans)
     loop = outline.loop[on_row]
     next_on_row = np.roll(on_row, -1)
-    next_on_row[np.searchsorted(loop, np.unique(loop), "right") - 1] = on_row[
-        np.searchsorted(loop, np.unique(loop))
-    ]
+    loop_starts = run_starts(loop)
+    next_on_row[np.roll(loop_starts, -1) - 1] = on_row[loop_starts]
     slab, slabs = renumber(connected_components(2 * spans, leaving[on_row], entering[next_on_row]))
     below, above = slab[:spans], slab[spans:]
 
@@ -68,22 +74,23 @@ def _spans(
     floors: Floors, free: np.ndarray, outline: Outline, on_row: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     west = floors.links[2]
-    nodes = np.arange(len(free))
-    # A free node points to its free neighbour in the west. On open ground that is the node before it, and
-    # those chains are skipped in one go.
-    joined = free & free[west]
-    head = np.maximum.accumulate(np.where(joined & (west == nodes - 1), 0, nodes))
-    heads = np.flatnonzero(free & (head == nodes))
-    number = np.zeros(len(free), np.intp)
-    number[heads] = np.arange(len(heads))
-    head = number[head]
-    root = heads[follow_to_roots(np.where(joined[heads], head[west[heads]], np.arange(len(heads))))]
+    # Storey by storey, most nodes come straight after their western neighbour. Those runs are numbered
+    # in one go, and only where they break is a link followed.
+    nodes = np.flatnonzero(free)
+    storey = nodes - floors.first_in_cell[floors.cell[nodes]]
+    if storey.any():
+        nodes = nodes[np.argsort(storey.astype(np.uint8), kind="stable")]
+    breaks = np.flatnonzero(west[nodes] != np.append(-1, nodes[:-1]))
+    run = np.full(len(free), len(breaks))
+    run[nodes] = np.arange(len(breaks)).repeat(np.diff(breaks, append=len(nodes)))
+    before = west[nodes[breaks]]
+    lost_before = before[follow_to_roots(np.where(free[before], run[before], np.arange(len(breaks))))]
 
     is_left = outline.direction[on_row] == 0
     lefts, rights = on_row[is_left], on_row[~is_left]
     span_after = np.full(len(free), -1)  # by the lost node to the west
     span_after[outline.lost[lefts]] = np.arange(len(lefts))
-    span_of_node = np.where(free, np.append(span_after[west[root]], -1)[head], -1)
+    span_of_node = np.append(span_after[lost_before], -1).take(run)
     before = west[outline.lost[rights]]
     span_ends = np.stack([lefts, lefts])
     span_ends[1, np.where(free[before], span_of_node[before], span_after[before])] = rights
@@ -109,7 +116,8 @@ def _clashes(
     first, second = real[first], real[second]
     near = (left[first] < right[second] + 0.5) & (left[second] < right[first] + 0.5)
     first, second = first[near], second[near]
-    apart = ~np.isin(first * len(strip) + second, below * len(strip) + above)
+    spanned, pairs = np.sort(below * len(strip) + above), first * len(strip) + second
+    apart = spanned[np.searchsorted(spanned, pairs) % len(spanned)] != pairs
     return np.stack([first[apart], second[apart]])
 
 

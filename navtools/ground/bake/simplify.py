@@ -47,7 +47,7 @@ def simplify(
     toward = with_nodes((min(_TOWARD_WALL / lattice.cell, 0.2) + outline.leeway) * scale, 1)
     away = np.minimum(min(_FROM_WALL / lattice.cell, 0.2), 0.2 * outline.width)
     away = with_nodes(np.maximum(away * scale, 0.002), 1)
-    keep = douglas_peucker(*(values[points] for values in (at, z, toward, away, z_tolerance)), lengths)
+    keep = douglas_peucker(at[points], z[points], toward[points], away[points], z_tolerance[points], lengths)
 
     # A seam may end on the tile's border, where the next tile knows nothing of it. That vertex is only
     # lent to the triangulation, and the seam's first node stands in for it afterwards.
@@ -138,7 +138,7 @@ def douglas_peucker(
         local = (at[point] - at[first][chord]) * np.where(along == 0, 1, along.conj() / length)[chord]
         within = np.clip(local.real, 0, length[chord])
         climb = ((z[last] - z[first]) / length)[chord]
-        error = np.hypot(local.imag, local.real - within) / np.where(
+        error = np.sqrt(local.imag**2 + (local.real - within) ** 2) / np.where(
             local.imag > 0, toward[point], away[point]
         )
         error = np.maximum(error, np.abs(z[point] - z[first][chord] - within * climb) / z_tolerance[point])

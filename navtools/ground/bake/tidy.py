@@ -38,7 +38,7 @@ class _Mesh:
             if self.alive[face] and abs(self.at[one] - self.at[other]) < 0.97 * self.shortest:
                 changed |= self._lengthen_or_collapse(one, other)
         for face in np.flatnonzero((self._quality(self.triangles) < 1) & self.alive):
-            changed |= self._flip(face) or self._trim(face)
+            changed |= self._flip(face) or self._trim(face) or self._widen(face)
         return changed
 
     def _quality(self, triangles: np.ndarray) -> np.ndarray:
@@ -146,6 +146,15 @@ class _Mesh:
         self.triangles[[face, other]] = flipped
         self.labels[face] = self.labels[other]
         return True
+
+    def _widen(self, face: int) -> bool:
+        """Move a hair's blunt corner away from the edge opposite."""
+        a, b, c, _ = self._longest_edge(face)
+        lacking = 1.1 * _THINNEST * self.shortest - self._height(a, b, c)
+        base = self.at[b] - self.at[a]
+        return (
+            lacking > 0 and not self.fixed[c] and self._move(c, self.at[c] + 1j * lacking * base / abs(base))
+        )
 
     def _trim(self, face: int) -> bool:
         """Drop a hair of a triangle from the outline, unless that pinches a passage shut."""

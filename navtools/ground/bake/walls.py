@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...geometry.arrays import expand_ranges
-from .floors import Floors, key_within
+from ...geometry.arrays import expand_ranges, quotient_and_rest
+from .floors import Floors
 from .lattice import QUANTUM
 from .patch import LID, SLOPE, Patch
 from .samples import FIRM, HEIGHT_BITS, Samples
@@ -58,9 +58,9 @@ def find_dead_ends(patch: Patch, samples: Samples, floors: Floors, headroom: np.
 
 
 def _missing_links(floors: Floors) -> tuple[np.ndarray, np.ndarray]:
-    direction, node = np.divmod(np.flatnonzero(floors.links.ravel() == floors.none), floors.none + 1)
+    direction, node = quotient_and_rest(np.flatnonzero(floors.links.ravel() == floors.none), floors.none + 1)
     width = floors.lattice.width
-    row, column = np.divmod(floors.cell[node], width)
+    row, column = quotient_and_rest(floors.cell[node], width)
     along = np.where(direction & 1, row, column)
     real = (node != floors.none) & (along != np.where(direction < 2, width - 2, 1))
     return direction[real], node[real]
@@ -134,7 +134,10 @@ def _ledges(
     offsets = np.array([1, lattice.width, -1, -lattice.width])
     heights = np.rint(floors.z[node[ended]] / QUANTUM).astype(np.int64) - samples.base
     wanted = (floors.cell[node[ended]] + offsets[direction[ended]]) << HEIGHT_BITS | heights
-    _, goes_on = key_within(samples.keys[samples.flags >= FIRM], wanted, round(rise / QUANTUM))
+    reach = round(rise / QUANTUM)
+    first = np.searchsorted(samples.keys, wanted - reach)
+    link, sample = expand_ranges(first, np.searchsorted(samples.keys, wanted + reach, "right") - first)
+    goes_on = np.bincount(link[samples.flags[sample] >= FIRM], minlength=len(ended)) > 0
     ledge = np.full(len(node), _UNKNOWN)
     ledge[ended[~goes_on]] = ends[ended[~goes_on]]
     return ledge, rim[:-1]
@@ -144,7 +147,12 @@ def _under_sloping_ceiling(
     floors: Floors, headroom: np.ndarray, direction: np.ndarray, node: np.ndarray
 ) -> np.ndarray:
     """Where the headroom, shrinking as it has over the last cell, becomes too low."""
-    loss = headroom[floors.links[direction ^ 2, node]] - headroom[node]
-    spare = np.maximum(headroom[node] - floors.lattice.height, 0)
-    closes = (loss > 0) & (loss < floors.lattice.height) & (spare <= 1.1 * loss)
+    loss = (headroom[floors.links[direction ^ 2, node]] - headroom[node]) * QUANTUM
+    spare = np.maximum(headroom[node] * QUANTUM - floors.lattice.height, 0)
+    closes = (
+        (floors.links[direction ^ 2, node] != floors.none)
+        & (loss > 0)
+        & (loss < floors.lattice.height)
+        & (spare <= 1.1 * loss)
+    )
     return np.where(closes, np.minimum(spare / np.where(closes, loss, 1), 1), _UNKNOWN)

@@ -1,11 +1,12 @@
 """Bakes tiles in several processes. Threads do not help: most steps are too short to let go of the lock."""
 
+import gc
 import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -19,6 +20,7 @@ _CAN_FORK = sys.platform == "linux"
 _TILES_PER_PROCESS = 2 if _CAN_FORK else 60
 
 _processes = ContextVar("processes", default=1)
+_work: ContextVar[Callable[[int], Any]] = ContextVar("work")
 
 
 @contextmanager
@@ -36,18 +38,23 @@ def processes_for(tiles: int) -> int:
     return max(1, min(_processes.get(), tiles // _TILES_PER_PROCESS, 61))  # Windows allows no more
 
 
-def in_processes(work: Callable[..., T], tasks: Iterable[tuple[Any, ...]], count: int) -> Iterator[T]:
-    """Results in any order. Tasks are drawn only as needed, so memory follows the processes."""
-    mathutils("geometry")  # once, before the fork
+def in_processes(work: Callable[[int], T], tasks: int, processes: int) -> Iterator[T]:
+    """`work(number)` for every task, in any order. Each process gets `work`, and all that it holds, once."""
+    mathutils("geometry")  # before the fork
     context = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
-    pool = ProcessPoolExecutor(count, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-    running: set[Future[T]] = set()
+    pool = ProcessPoolExecutor(processes, context, _begin, (work,))
     try:
-        for task in tasks:
-            running.add(pool.submit(work, *task))
-            if len(running) >= 3 * count:
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in finished)
-        yield from (future.result() for future in running)
+        for future in as_completed([pool.submit(_do, number) for number in range(tasks)]):
+            yield future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _begin(work: Callable[[int], Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent cancels
+    gc.freeze()  # a collection would touch, and so copy, every page of the parent
+    _work.set(work)
+
+
+def _do(number: int) -> Any:
+    return _work.get()(number)
