@@ -29,6 +29,7 @@ _STEP_OFF = 0.3  # metres beyond the ledge that a drop carries, even for an agen
 _BODY = 0.8  # of the radius is kept clear; the rest allows for the outline's tolerance
 _DETOUR = 3.0  # a link is needless if walking is under this many times as far
 _CANDIDATES_PER_YIELD = 32
+_DOWN = (0.0, 0.0, -1.0)
 
 
 def generate_links(
@@ -53,13 +54,18 @@ def generate_links(
     for index, row in enumerate(candidates):
         if index % _CANDIDATES_PER_YIELD == 0:
             yield Progress(0.2 + 0.8 * index / len(candidates), "Generating links")
-        link = _link(agent, row.tolist())
+        x, y, z, to_x, to_y, to_z, upper_triangle, lower_triangle = row.tolist()
+        if not _is_ledge((x, y, z), (to_x, to_y, to_z), agent, level):
+            continue
+        link = _link(
+            agent, Spot(int(upper_triangle), (x, y, z)), Spot(int(lower_triangle), (to_x, to_y, to_z))
+        )
         if link in taken or not _is_clear(link, agent, level, blocks):
             continue
         ends = Spot(link.start_triangle, link.start), Spot(link.end_triangle, link.end)
         if not is_within(walking, *ends, _DETOUR * math.dist(link.start, link.end)):
             taken.add(link)
-            links.append(link)
+            links.append(_named(link))
     return replace(navmesh, links=(*navmesh.links, *sorted(links, key=lambda link: link.start)))
 
 
@@ -134,33 +140,39 @@ def _candidates(navmesh: NavMesh, step: float) -> Job[np.ndarray]:
     return table[np.lexsort((-room[ray].round(3), np.rint((widths - 2 * agent.radius) / (2 * step))))]
 
 
-def _link(agent: Agent, row: list[float]) -> Link:
-    upper, lower = ((row[0], row[1], row[2]), int(row[6])), ((row[3], row[4], row[5]), int(row[7]))
-    height = row[2] - row[5] - 1e-3
-    down, up = (
-        height <= max(agent.max_drop, agent.max_step),
-        height <= max(agent.max_jump_height, agent.max_step),
-    )
-    (start, start_triangle), (end, end_triangle) = (upper, lower) if down else (lower, upper)
+def _is_ledge(upper: Point, lower: Point, agent: Agent, level: SoupIndex) -> bool:
+    """Three rays that dispose of most candidates: a wall, a floor in between, or no gap at all."""
+    chest, drop = upper[2] + agent.height / 2, abs(upper[2] - lower[2])
+    if level.first_hit((upper[0], upper[1], chest), (lower[0], lower[1], chest)):
+        return False
+    if drop > agent.max_step:
+        return not level.cast((lower[0], lower[1], chest), _DOWN, drop)
+    middle = ((upper[0] + lower[0]) / 2, (upper[1] + lower[1]) / 2, max(upper[2], lower[2]) + agent.max_step)
+    return not level.cast(middle, _DOWN, drop + 2 * agent.max_step)
+
+
+def _link(agent: Agent, upper: Spot, lower: Spot) -> Link:
+    height = upper.point[2] - lower.point[2] - 1e-3
+    down = height <= max(agent.max_drop, agent.max_step)
+    up = height <= max(agent.max_jump_height, agent.max_step)
+    start, end = (upper, lower) if down else (lower, upper)
     kind = "jump" if up else "drop"
-    name = "{} {:.1f} {:.1f} {:.1f} to {:.1f} {:.1f} {:.1f}".format(
-        kind, *(round(v, 1) + 0.0 for v in start + end)
-    )
     return Link(
-        start, end, kind, down != up, name=name, start_triangle=start_triangle, end_triangle=end_triangle
+        start.point, end.point, kind, down != up, start_triangle=start.triangle, end_triangle=end.triangle
     )
+
+
+def _named(link: Link) -> Link:
+    """After its place, so that the name stays while the level changes elsewhere."""
+    start, end = (
+        " ".join(f"{round(value, 1) + 0.0:.1f}" for value in point) for point in (link.start, link.end)
+    )
+    return replace(link, name=f"{link.kind} {start} to {end}")
 
 
 def _is_clear(link: Link, agent: Agent, level: SoupIndex, blocks: Sequence[Prism]) -> bool:
     """Whether the body, as a stack of spheres from a step's height up, can follow the arc."""
     radius = max(_BODY * agent.radius, 0.02)
-    (x, y, z), (to_x, to_y, to_z) = link.start, link.end
-    chest = max(z, to_z) + agent.height / 2
-    if level.first_hit((x, y, chest), (to_x, to_y, chest)):
-        return False  # most candidates end here, at a wall
-    middle = ((x + to_x) / 2, (y + to_y) / 2, max(z, to_z) + agent.max_step)
-    if abs(z - to_z) <= agent.max_step and level.cast(middle, (0, 0, -1), abs(z - to_z) + 2 * agent.max_step):
-        return False  # no gap: something else keeps the navmesh off this floor
     arc = jump_arc(link, agent)
     along = np.append(0, np.linalg.norm(np.diff(arc, axis=0), axis=1).cumsum())
     stops = np.linspace(0, along[-1], min(math.ceil(along[-1] / radius), 2000) + 1)

@@ -13,6 +13,7 @@ from .results import LinkStep, Path, Spot, Status
 from .surface import Surface, Trail, scalars
 
 _SAME_POINT = 1e-5  # metres
+_ROUNDING = 3e-4  # metres by which a level jump may seem shorter than itself
 _SAME_DIRECTION = 1e-7  # radians
 
 
@@ -58,7 +59,7 @@ class Terrain:
         for index, hop in enumerate(self.hops):
             self.hops_from[hop.start.triangle].append(index)
         self.shortcuts = [
-            hop for hop in self.hops if hop.cost < self.least_walk(hop.start.point, hop.end.point)
+            hop for hop in self.hops if hop.cost < self.least_walk(hop.start.point, hop.end.point) - _ROUNDING
         ]
 
     def _onto(self, triangle: int, point: Point) -> Spot:
