@@ -1,4 +1,4 @@
-"""The samples on the manual's pages for Python, the asset and the command line run, and the lists are whole."""
+"""The pages on Python, the asset and the command line: their samples run, and their lists are whole."""
 
 import json
 import re

@@ -33,11 +33,11 @@ def read_text(path: FilePath, most_bytes: int) -> str:
     """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte-order mark."""
     try:
         with open(path, "rb") as file:
-            too_large = os.fstat(file.fileno()).st_size > most_bytes
-            data = b"" if too_large else file.read(most_bytes + 1)  # a pipe has no size
+            size = os.fstat(file.fileno()).st_size
+            data = b"" if size > most_bytes else file.read(size or most_bytes + 1)  # a pipe has no size
     except OSError as error:
         raise NavError(f"Cannot read {path}: {error.strerror}. Check the file's name and folder.") from error
-    if too_large or len(data) > most_bytes:
+    if max(size, len(data)) > most_bytes:
         raise NavError(f"{path} is larger than the limit of {most_bytes // 2**20} MB. Split it into parts.")
     for encoding in _likely_encodings(data):
         with suppress(UnicodeDecodeError):
