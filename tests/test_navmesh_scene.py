@@ -10,12 +10,13 @@ from scenery import add, exported, navmesh, reload
 from shapes import box, level, quad, slab
 
 from navtools.blender import jobs, overlay
-from navtools.blender.ground import path_preview, store
+from navtools.blender.ground import baking, path_preview, store
 from navtools.blender.ground.picture import first_hit
 from navtools.blender.ground.settings import agent_profiles
 from navtools.blender.ground.state import active_navmesh
 from navtools.blender.picking import Pointer
 from navtools.blender.reading import read_soup
+from navtools.core.jobs import drain
 
 ops = bpy.ops.navtools
 
@@ -205,6 +206,52 @@ def test_the_path_follows_its_ends(context, floor):
     bpy.data.objects.remove(context.scene.navtools_path.goal)
     jobs.finish_all()
     assert path_preview.preview_of(context.scene) is None
+
+
+@pytest.mark.parametrize("kind", ["EMPTY", "FULL_COPY", "LINK_COPY"])
+def test_a_second_scene(context, floor, kind):
+    ops.bake()
+    ops.find_path(start=(1, 1, 0), goal=(5, 4, 0))
+    first = context.scene
+    first.navtools_ground.auto_rebake = True
+    bpy.ops.scene.new(type=kind)
+    if kind == "EMPTY":
+        assert not path_preview.markers(context.scene)
+        ops.add_agent(preset="OGRE")
+    add(slab(20, 24, 0, 4, name="Annex"))
+    ops.bake()
+    context.scene.navtools_ground.active_agent = 0
+    assert area(navmesh()) == pytest.approx(3.4**2 + (kind != "EMPTY") * 9.4 * 5.4, rel=0.005)
+    context.window.scene = first
+    floor.scale.x = 2
+    assert area(navmesh()) == pytest.approx(19.4 * 5.4, rel=0.005)
+    assert path_preview.find_now(context).best.length == pytest.approx(5)
+
+
+def test_deleting_things_in_the_middle_of_a_bake(context, floor):
+    ops.bake()
+    context.scene.navtools_ground.auto_rebake = True
+    wall = add(box((4, -1, 0), (5, 4, 3), "Wall"))
+    job = baking.bake_scene(context, [0])
+    next(job)
+    bpy.data.objects.remove(wall)
+    bpy.data.collections.remove(context.scene.navtools.collection)
+    jobs.finish_all()
+    baking.store_bake(context, drain(job))
+    assert area(navmesh()) == pytest.approx(9.4 * 5.4, rel=0.005)
+
+
+def test_editing_the_level_in_edit_mode_is_followed(context, floor):
+    ops.bake()
+    context.scene.navtools_ground.auto_rebake = True
+    context.view_layer.objects.active = floor
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.transform.resize(value=(2, 1, 1))
+    assert area(navmesh()) == pytest.approx(19.4 * 5.4, rel=0.005)
+    bpy.ops.mesh.delete()
+    assert area(navmesh()) == 0
+    assert overlay.collect(context) == []
 
 
 def test_a_height_range_isolates_a_storey_for_drawing_and_clicks(context, floor):

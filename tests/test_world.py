@@ -65,6 +65,16 @@ def test_sectors_bake_alone_and_join_without_a_gap(context, tmp_path, east_cell)
     assert paths[0].status == "complete" and paths[0].length == pytest.approx(paths[1].length, abs=0.03)
 
 
+def test_every_agent_ends_exactly_at_the_sectors_side(context, tmp_path):
+    add(slab(0, 30, 0, 12))
+    add(box((11, -1, 0), (12.5, 5, 4), "Wall")).navtools.role = "OBSTACLE"
+    ops.add_agent(preset="OGRE")
+    add_sector(context, "West", -13, 12)
+    ops.bake()
+    human, ogre = (each.vertices[:, 0] for each in exported(tmp_path).navmeshes)
+    assert set(ogre[ogre > 12.8]) == {human.max()}
+
+
 def test_the_command_line_picks_a_sector(context, tmp_path, capsys):
     add(slab(0, 30, 0, 8))
     add_sector(context, "West", -13, 12)

@@ -86,8 +86,7 @@ def read_plans(context: bpy.types.Context, **overrides: float | None) -> dict[in
     plans = {}
     for profile in agent_profiles(scene):
         settings, problems = bake_settings(profile, **overrides), list(authored.problems)
-        if overrides.get("cell") is None:
-            settings = sectors.with_own_cell(scene, settings)
+        settings = sectors.fitted(scene, settings, keep_cell=overrides.get("cell") is not None)
         agent = with_area_rules(scene, settings.agent, profile, problems)
         markup, names = authored.shapes_for(agent)
         bounds = _within_sector({each: names[each] for each in markup.bounds}, sector)

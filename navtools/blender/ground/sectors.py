@@ -1,11 +1,13 @@
 """A sector is a box of the world that bakes and exports alone. Its sides snap to the world's lattice."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import bpy
 import numpy as np
 from bpy.props import PointerProperty
 
+from ...core.errors import NavError
 from ...geometry.prism import Prism
 from ...ground.bake.lattice import Lattice
 from ...ground.bake.settings import LARGEST_CELL, SMALLEST_CELL, BakeSettings
@@ -47,20 +49,25 @@ def active_sector(scene: bpy.types.Scene) -> bpy.types.Object | None:
     return sector if is_alive(scene, sector) else None
 
 
-def with_own_cell(scene: bpy.types.Scene, settings: BakeSettings) -> BakeSettings:
-    """The sector's cell size, on the same tiles as the rest of the world where that size allows."""
+def fitted(scene: bpy.types.Scene, settings: BakeSettings, keep_cell: bool) -> BakeSettings:
+    """With the sector's cell size, and on the world's tiles if that size allows: their sides are exact."""
     sector = active_sector(scene)
-    if sector is None or not sector.navtools_sector.own_cell:
+    if sector is None:
         return settings
-    cell = as_typed(sector.navtools_sector.cell)
-    return replace(
-        settings, cell=cell, tile=settings.tile_size if 16 <= settings.tile_size / cell <= 512 else None
-    )
+    if sector.navtools_sector.own_cell and not keep_cell:
+        settings = replace(settings, cell=as_typed(sector.navtools_sector.cell))
+    with suppress(NavError):  # too few or too many cells for such a tile
+        settings = replace(settings, tile=_world_settings(scene).tile_size)
+    return settings
+
+
+def _world_settings(scene: bpy.types.Scene) -> BakeSettings:
+    return bake_settings(agent_profiles(scene)[0])
 
 
 def sector_box(context: bpy.types.Context, sector: bpy.types.Object) -> tuple[np.ndarray, np.ndarray]:
     """Its low and high corners, snapped in plan to the tiles of the first agent."""
-    lattice = Lattice.of(bake_settings(agent_profiles(context.scene)[0]))
+    lattice = Lattice.of(_world_settings(context.scene))
     points = object_points(context, sector)
     low, high = points.min(axis=0), points.max(axis=0)
     first, last = np.round((np.array([low[:2], high[:2]]) - lattice.origin) / lattice.tile_size).astype(int)
