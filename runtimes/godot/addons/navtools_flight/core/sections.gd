@@ -1,0 +1,147 @@
+extends RefCounted
+## Cuts a path into sections, and names the motion of each.
+
+const FlightPath := preload("flight_path.gd")
+const Profile := preload("profile.gd")
+
+const _BANKED := 15.0  # degrees of balanced roll
+const _CLIMBING := 4.0  # degrees of pitch
+const _DIVING := -20.0
+const _SPIRAL_TURN := 300 * PI / 180
+const _SPIRAL_PITCH := 6.0
+const _AIRBORNE := 0.6  # the share of cruise speed that ends a take-off and begins a landing
+const _SHORTEST_MOTION := 0.4  # seconds; anything briefer would only make the animation flicker
+const _SAMPLES := 9
+
+
+## Each Vector2 is the least and the greatest.
+class Section:
+	var start: float  ## metres along the path
+	var end: float
+	var motion := &"hover"
+	var speed := Vector2(INF, -INF)  ## m/s
+	var turn_rate := Vector2(INF, -INF)  ## degrees a second
+	var roll := Vector2(INF, -INF)  ## degrees, positive with the right wing down
+	var mean_pitch: float
+	var mean_roll: float  ## of a balanced turn, without the flyer's limit
+	var turned: float  ## radians to the left
+	var seconds: float
+
+
+static func cut(path: FlightPath) -> Array[Section]:
+	var phases := _phases(path)
+	var cuts := range(path.spline.segments + 1).map(path.spline.knot_distance)
+	cuts += path.spline.height_turns().map(path.spline.distance_at)
+	for phase in phases:
+		cuts += phase.slice(0, 2)
+	cuts.sort()
+	var squared_speeds := PackedFloat64Array(Array(path.speeds).map(func(speed: float) -> float: return speed * speed))
+	var sections: Array[Section] = []
+	for i in range(1, cuts.size()):
+		if i == cuts.size() - 1 or (cuts[i] - cuts[i - 1] > 1e-3 and cuts[i] < path.length - 1e-3):
+			sections.append(_measure(path, squared_speeds, sections[-1].end if sections else 0.0, cuts[i]))
+	_find_spirals(sections)
+	_steady(sections)
+	for phase in phases:
+		for section in sections:
+			var middle := (section.start + section.end) / 2
+			if middle >= phase[0] and middle <= phase[1]:
+				section.motion = phase[2]
+	return sections
+
+
+## [start, end, motion] of the parts whose motion does not come from their shape. A later one wins.
+static func _phases(path: FlightPath) -> Array[Array]:
+	var phases: Array[Array] = []
+	for stretch in path.stretches:
+		if stretch.motion:
+			phases.append([stretch.start, stretch.end, stretch.motion])
+	var profile := path.profile
+	var speeds := path.speeds
+	var run := pow(_AIRBORNE * profile.cruise_speed, 2) / (2 * profile.acceleration)
+	if speeds[0] == 0:
+		phases.append([0.0, minf(run, path.length / 2), &"take_off"])
+	var sudden := 0  # the last row of a hard stop at the start
+	for i in range(1, speeds.size()):
+		var lost := pow(speeds[i - 1], 2) - pow(speeds[i], 2)
+		var hard := lost > 3 * profile.acceleration * (path.distances[i] - path.distances[i - 1]) + 1e-6
+		if hard and path.squared_limits[i] <= pow(speeds[0], 2) - 1.99 * profile.hard_braking * path.distances[i]:
+			sudden = i
+	if speeds[sudden] < 0.75 * speeds[0]:
+		phases.append([0.0, path.distances[sudden], &"stop"])
+	if path.arrival != FlightPath.Arrival.PASS:
+		var motion := &"land" if path.arrival == FlightPath.Arrival.LAND else &"stop"
+		phases.append([maxf(path.length - run, path.length / 2), path.length, motion])
+	return phases
+
+
+static func _measure(path: FlightPath, squared_speeds: PackedFloat64Array, start: float, end: float) -> Section:
+	var profile := path.profile
+	var section := Section.new()
+	section.start = start
+	section.end = end
+	var mean_speed := 0.0
+	var steep := 0.0
+	for step in _SAMPLES:
+		var place := lerpf(start, end, lerpf(1e-6, 1 - 1e-6, step / (_SAMPLES - 1.0)))
+		var speed := sqrt(path.read(squared_speeds, place))
+		var curvature := path.read(path.curvatures, place)
+		var pitch := asin(clampf(path.read(path.rises, place), -1, 1))
+		var roll := -rad_to_deg(atan(pow(speed * cos(pitch), 2) * curvature / Profile.GRAVITY))
+		section.speed = _widened(section.speed, speed)
+		section.turn_rate = _widened(section.turn_rate, rad_to_deg(speed * path.read(path.bends, place)))
+		section.roll = _widened(section.roll, clampf(roll, -profile.max_roll, profile.max_roll))
+		section.mean_pitch += rad_to_deg(pitch) / _SAMPLES
+		section.mean_roll += roll / _SAMPLES
+		section.turned += curvature * cos(pitch) * (end - start) / _SAMPLES
+		mean_speed += speed / _SAMPLES
+		steep += path.read(path.steep, place) / _SAMPLES
+	section.seconds = (end - start) / maxf(mean_speed, 1e-6)
+	if steep > 0.5 or (profile.can_hover and mean_speed < maxf(0.9 * profile.min_speed, 0.1 * profile.cruise_speed)):
+		section.motion = &"hover"
+	elif absf(section.mean_roll) > _BANKED:
+		section.motion = &"bank_turn"
+	elif section.mean_pitch < _DIVING:
+		section.motion = &"dive"
+	else:
+		section.motion = &"climb" if section.mean_pitch > _CLIMBING else &"glide"
+	return section
+
+
+static func _widened(bounds: Vector2, value: float) -> Vector2:
+	return Vector2(minf(bounds.x, value), maxf(bounds.y, value))
+
+
+static func _find_spirals(sections: Array[Section]) -> void:
+	var side := func(section: Section) -> float: return signf(section.mean_roll) if absf(section.mean_roll) > 1 else 0.0
+	for run in _runs(sections, side):
+		var turn := 0.0
+		var climb := 0.0
+		for section: Section in run:
+			turn += section.turned
+			climb += section.mean_pitch * section.turned
+		if side.call(run[0]) and absf(turn) > _SPIRAL_TURN and absf(climb) > _SPIRAL_PITCH * absf(turn):
+			for section: Section in run:
+				section.motion = &"spiral"
+
+
+static func _steady(sections: Array[Section]) -> void:
+	var motion := &""
+	for run in _runs(sections, func(section: Section) -> StringName: return section.motion):
+		var seconds := 0.0
+		for section: Section in run:
+			seconds += section.seconds
+		if not motion or seconds >= _SHORTEST_MOTION:
+			motion = run[0].motion
+		for section: Section in run:
+			section.motion = motion
+
+
+## Neighbours for which `key` gives the same.
+static func _runs(sections: Array[Section], key: Callable) -> Array[Array]:
+	var runs: Array[Array] = []
+	for section in sections:
+		if not runs or key.call(section) != key.call(runs[-1][0]):
+			runs.append([])
+		runs[-1].append(section)
+	return runs

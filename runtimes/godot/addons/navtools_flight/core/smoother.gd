@@ -1,0 +1,202 @@
+extends RefCounted
+## Turns a guide into a smooth curve: an entry, an exit, and a bridge over every corner between.
+
+const Curves := preload("curves.gd")
+const Gate := Curves.Gate
+const Guide := preload("guide.gd")
+const Joiner := preload("joiner.gd")
+const Bridge := Joiner.Bridge
+const Effort := Joiner.Effort
+const Maths := preload("maths.gd")
+const Shape := preload("shape.gd")
+const Spline := preload("spline.gd")
+const Stretch := preload("network.gd").Stretch
+
+const _MERGE_DISTANCES: Array[float] = [0.0, 1.0, 2.5, 5.0]  # turn radii along the road from the end of a link
+const _CORNER_REACH := 4.0  # turn radii
+const _REACHES := 9  # that are tried, each three quarters of the last
+
+var spline: Spline  ## the result
+var stretches: Array[Stretch]  ## in metres along it
+var culprit: Variant = "entry"  ## if there is none: see Guide.culprit
+
+var _guide: Guide
+var _joiner: Joiner
+
+
+func _init(guide: Guide, joiner: Joiner) -> void:
+	_guide = guide
+	_joiner = joiner
+
+
+## `stops` is whether it comes to rest at the goal. `tight` makes the entry brake as far as it can.
+func smooth(start: Gate, speed: float, goal: Gate, stops: bool, tight: bool) -> void:
+	var first := -1 if tight else 0
+	var leaving := Joiner.SWING if speed else Joiner.RESTING_SWING
+	var arriving := Joiner.RESTING_SWING if stops else Joiner.SWING
+	if not _guide.stints and not _guide.corners:
+		var both := (leaving if start.direction else 0.0) + (arriving if goal.direction else 0.0)
+		for effort: Effort in _joiner.efforts(speed, maxf(both, Joiner.RESTING_SWING)).slice(first):
+			var whole := await _joiner.join([Bridge.new(start, goal, 0, _guide.length)], effort, speed)
+			if whole:
+				_assemble([whole])
+				return
+	if _guide.length < _joiner.margin:
+		return
+	var middle := (_guide.bounds[0] + _guide.bounds[-1]) / 2 if _guide.stints else _guide.length / 2
+	var entry := await _end_bridge(start, speed, _joiner.efforts(speed, leaving).slice(first), true, middle)
+	if not entry:
+		return
+	culprit = "exit"
+	var exit := await _end_bridge(goal, 0, _joiner.efforts(0, arriving), false, _guide.length - middle)
+	if not exit:
+		return
+	var bridges: Array[Bridge] = [entry]
+	for corner: float in _guide.corners:
+		if corner > bridges[-1].to and corner < exit.from:
+			var ahead := _guide.corners.filter(func(each: float) -> bool: return each >= corner and each < exit.from)
+			bridges.append(await _corner_bridge(ahead, bridges[-1].to, exit.from))
+			if not bridges[-1]:
+				culprit = _guide.culprit(corner)
+				return
+	bridges.append(exit)
+	_assemble(bridges)
+
+
+## The entry or the exit. Distances here count from that end of the guide, up to `reach`.
+func _end_bridge(gate: Gate, speed: float, efforts: Array, entering: bool, reach: float) -> Bridge:
+	var length := _guide.length
+	var corners := _guide.corners.map(func(each: float) -> float: return each if entering else length - each)
+	corners.sort()
+	var road := (_guide.bounds[0] if entering else length - _guide.bounds[-1]) if _guide.stints else INF
+	var first_leg := minf(corners[0], reach) if corners else reach
+	for effort: Effort in efforts:
+		var onto_road := []
+		var onto_link := [0.6 * first_leg, minf(0.3 * first_leg, 5 * effort.radius)]
+		for share in _MERGE_DISTANCES:
+			if road < reach:
+				onto_road.append(road + share * effort.radius)
+			if not _guide.stints and share in _MERGE_DISTANCES.slice(1, 3):
+				onto_link.append(first_leg + share * effort.radius)
+		for wanted: Array in [onto_road, onto_link]:
+			var distances := []
+			for distance: float in wanted:
+				distances.append(_clear_of_corners(minf(distance, reach), corners, effort.radius, reach))
+			var bridges: Array[Bridge] = []
+			for distance: float in Maths.sorted_set(distances):
+				# Leaving the road sooner than the route said is not free, or every entry would cut across.
+				var extra := -0.8 * distance
+				if distance > 0 and entering:
+					bridges.append(Bridge.new(gate, _guide.gate(distance), 0, distance, extra))
+				elif distance > 0:
+					bridges.append(Bridge.new(_guide.gate(length - distance), gate, length - distance, length, extra))
+			var joined := await _joiner.join(bridges, effort, speed) if bridges else null
+			if joined:
+				return joined
+	if not gate.direction or (entering and speed == 0 and _joiner.profile.can_hover):
+		return Bridge.new(gate, gate, 0.0 if entering else length, 0.0 if entering else length)
+	return null
+
+
+## A bridge ends just past a corner, or far enough before it to round it; 0 if neither is in reach.
+static func _clear_of_corners(distance: float, corners: Array, radius: float, reach: float) -> float:
+	var nudge := 1e-3 * minf(radius, reach)
+	var previous := 0.0
+	for corner: float in corners:
+		if corner + nudge > distance:
+			if corner - distance > minf(radius, 0.35 * (corner - previous)):
+				break
+			if corner + nudge > reach:
+				return 0.0
+			distance = corner + nudge
+		previous = corner
+	return distance
+
+
+## Rounds the first of the corners, between `low` and `high`.
+func _corner_bridge(corners: Array, low: float, high: float) -> Bridge:
+	var corner: float = corners[0]
+	var shared: float = (corner + corners[1]) / 2 if corners.size() > 1 else high
+	var onward := corners.map(func(each: float) -> float: return each - corner)
+	for effort in _joiner.efforts():
+		await _joiner.budget.breathe()
+		if _joiner.budget.cancelled:
+			break
+		var furthest := _CORNER_REACH * effort.radius
+		var widest := minf(minf(corner - low, shared - corner), furthest)
+		var spans: Array[Bridge] = []
+		var lopsided := []  # if it is hemmed in; some take in the next corner too
+		for step in _REACHES:
+			var share := pow(0.75, step)
+			spans.append(_span(corner - widest * share, corner + widest * share))
+			var reach := furthest * share
+			lopsided.append(_clear_of_corners(minf(reach, high - corner), onward, reach, high - corner))
+		for end: float in Maths.sorted_set(lopsided):
+			if end > 0 and widest < furthest:
+				spans.append(_span(maxf(corner - end, low), corner + end))
+		var bridge := await _fillet(spans, effort)
+		# A hairpin needs a wider swing than the roads make, unless slowing down will do.
+		if not bridge and effort.radius * _joiner.profile.planned_turn_rate <= _joiner.profile.min_speed * 1.001:
+			bridge = await _joiner.join([spans[0], spans[4], spans[-1]], effort)
+		if bridge:
+			return bridge
+	return null
+
+
+func _span(from: float, to: float) -> Bridge:
+	return Bridge.new(_guide.gate(from), _guide.gate(to), from, to, from - to)
+
+
+## The outermost curve that stays inside the tubes, or else one that the level leaves room for.
+func _fillet(spans: Array[Bridge], effort: Effort) -> Bridge:
+	var low: float = spans.map(func(span: Bridge) -> float: return span.from).min()
+	var high: float = spans.map(func(span: Bridge) -> float: return span.to).max()
+	var spheres := {}
+	for step in 49:
+		var distance := lerpf(low, high, step / 48.0)
+		spheres[_guide.gate(distance).position] = _guide.radius(distance)
+	var inside: Array[Bridge] = []
+	var outside: Array[Bridge] = []  # the one that leaves the tubes least goes first
+	for span in spans:
+		var bridge := span.with_curve(Curves.fillet(span.start, span.end))
+		if _stays_in(spheres, bridge.curve):
+			inside.append(bridge)
+		else:
+			outside.push_front(bridge)
+	for bridge: Bridge in inside + outside:
+		await _joiner.budget.breathe()
+		if _joiner.allows(Shape.demands(bridge.curve), effort, bridge) and _joiner.is_clear(bridge.curve, effort.margin):
+			return bridge
+	return null
+
+
+func _stays_in(spheres: Dictionary, curve: Spline) -> bool:
+	for step in 13:
+		var point := curve.at(step / 12.0)
+		var depth := -INF
+		for centre: Vector3 in spheres:
+			depth = maxf(depth, spheres[centre] - point.distance_to(centre))
+		if depth < _joiner.profile.radius:
+			return false
+	return true
+
+
+func _assemble(bridges: Array[Bridge]) -> void:
+	var parts: Array[Spline] = []
+	var on_guide := PackedFloat64Array([0])
+	for bridge in bridges:
+		if bridge.from - on_guide[-1] > 1e-4:
+			parts.append(_guide.spline.piece(on_guide[-1], bridge.from))
+			on_guide.append(bridge.from)
+		if bridge.curve:
+			parts.append(bridge.curve)
+			on_guide.append(bridge.to)
+	spline = Spline.join(parts)
+	var on_spline := PackedFloat64Array([0])
+	var knot := 0
+	for part in parts:
+		knot += part.segments
+		on_spline.append(spline.knot_distance(knot))
+	for stretch in _guide.stretches():
+		var start := Maths.interpolate(stretch.start, on_guide, on_spline)
+		stretches.append(stretch.moved(start, Maths.interpolate(stretch.end, on_guide, on_spline)))
