@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, PointerProperty, StringProperty
@@ -85,7 +86,7 @@ class Report:
 last_reports: dict[int, Report] = {}  # by the scene's session_uid
 
 
-def read_target(name: str, source: NavtoolsExportTarget) -> Target:
+def read_target(name: str, source: Any) -> Target:
     """From a stored target or an export operator."""
     if source.filepath.startswith("//") and not bpy.data.filepath:
         raise NavError(f"{source.filepath} lies beside the .blend, which has no folder yet. Save it first.")
@@ -115,7 +116,7 @@ def find_target(scene: bpy.types.Scene, name: str) -> NavtoolsExportTarget | Non
     return next((each for each in scene.navtools_export.targets if each.format == name), None)
 
 
-def remember(scene: bpy.types.Scene, name: str, source: NavtoolsExportTarget) -> None:
+def remember(scene: bpy.types.Scene, name: str, source: Any) -> None:
     """The scene keeps the latest export in each format."""
     if scene.library:
         return

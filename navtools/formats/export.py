@@ -73,7 +73,9 @@ def export_job(asset: Asset, path: FilePath, settings: ExportSettings) -> Job[Ex
     """Make the files' contents, without touching the disk."""
     name, path = settings.format_for(path), Path(path)
     if settings.agent is not None:
-        asset = replace(asset, navmeshes=(asset.navmesh(settings.agent),))
+        first = asset.navmesh().agent.name
+        checks = (check for check in asset.checks if check.flies or (check.agent or first) == settings.agent)
+        asset = replace(asset, navmeshes=(asset.navmesh(settings.agent),), checks=tuple(checks))
     yield Progress(0.0, "Exporting")
     if name == "json":
         return Export({path: json_text(asset_to_json(asset, settings.axes))})

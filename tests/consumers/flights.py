@@ -5,10 +5,17 @@ import shutil
 from dataclasses import dataclass
 
 import numpy as np
+from flights import clutter, scattered_roads
 
 from navtools import Asset, save_asset
+from navtools.core.jobs import drain
 from navtools.geometry.soup import BLOCKS_FLYERS
-from navtools.sky.request import STANDING_HEIGHT, Arrival
+from navtools.geometry.spline import unit
+from navtools.sky.airspace import Airspace
+from navtools.sky.network import Sky
+from navtools.sky.planner import Planner
+from navtools.sky.request import STANDING_HEIGHT, Arrival, Goal, Start
+from navtools.sky.track import fly_path
 
 from . import FOLDER, ROOT, run_godot, y_up, z_up
 
@@ -40,7 +47,9 @@ def call(method, *arguments, tick=0):
 
 def calls_for(start, goal, flyer):
     heading = NO_DIRECTION if goal.heading is None else goal.heading
-    place = call("place", start.position, start.velocity, NO_DIRECTION if start.facing is None else start.facing)
+    place = call(
+        "place", start.position, start.velocity, NO_DIRECTION if start.facing is None else start.facing
+    )
     if goal.arrival == Arrival.LAND:
         return [place, call("land_on", goal.position - (0, 0, STANDING_HEIGHT * flyer.radius), heading)]
     return [place, call("fly_to" if goal.arrival == Arrival.STOP else "fly_through", goal.position, heading)]
@@ -60,4 +69,27 @@ def fly_in_godot(soup, sky, flights, folder, axes="gltf", physics="DEFAULT"):
     (folder / "job.json").write_text(json.dumps({"flights": flights}))
     run_godot(folder, "--fixed-fps", "30", "--script", "res://fly.gd")
     tracks = json.loads((folder / "tracks.json").read_text("utf-8"))
-    return [Flown(**{**track, "points": z_up(track["points"]), "ups": z_up(track["ups"])}) for track in tracks]
+    return [
+        Flown(**{**track, "points": z_up(track["points"]), "ups": z_up(track["ups"])}) for track in tracks
+    ]
+
+
+def cluttered_flights(flyer, scale, speed, count, seed=0):
+    """A level, its sky, and (start, goal, the preview's track) for flights that need no voxels."""
+    rng = np.random.default_rng(seed)
+    boxes = clutter(rng, scale)
+    sky = Sky(scattered_roads(rng, boxes, scale), (flyer,))
+    planner, flown = Planner(sky.network, Airspace(boxes.soup), flyer), []
+    low, high = np.array([(-400, -400, 0), (400, 400, 160)]) * scale
+    while len(flown) < count:
+        first, last = (boxes.free_point(rng, low, high, 30 * scale) for _ in range(2))
+        start = Start(first, unit(rng.normal(size=3)) * speed * (len(flown) % 3 > 0))
+        goal = Goal(last, rng.normal(size=3) if len(flown) % 2 else None)
+        plan = drain(planner.plan(start, goal))
+        if plan.status == "complete" and not len(plan.stages.voxels):
+            flown.append((start, goal, drain(fly_path(plan.path))))
+    return boxes, sky, flown
+
+
+def motions_of(track):
+    return [str(motion) for _, motion in track.changes()]

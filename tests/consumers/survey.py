@@ -34,7 +34,7 @@ def draw_queries(navmesh, count, seed=0):
 
 
 def with_top_shut(navmesh):
-    """A level that is all one piece has no unreachable places. A shut door under its highest 2% makes some."""
+    """A level in one piece has no unreachable places. A shut door under its highest 2% makes some."""
     heights, areas = navmesh.corners()[:, :, 2], navmesh.triangle_areas()
     order = np.argsort(heights.max(axis=1))
     level = heights[order[np.searchsorted(np.cumsum(areas[order]), 0.98 * areas.sum())]].max() - 0.5

@@ -41,7 +41,7 @@ def usable_part(navmesh: NavMesh, warnings: list[str]) -> NavMesh:
 
 
 def open_part(navmesh: NavMesh, warnings: list[str], what: str) -> NavMesh:
-    """For `what`, a format that holds a plain mesh: without the shut doors, and with a word on all that is lost."""
+    """For `what`, a format that holds a plain mesh: without shut doors, and with a word on what is lost."""
     usable = usable_part(navmesh, warnings)
     costs = usable.triangle_costs()
     shut = [door.name for door in usable.door_states if not door.open]

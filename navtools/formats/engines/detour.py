@@ -156,7 +156,7 @@ def _number_areas(
     if step != _COST_STEPS[0]:
         warnings.append(
             f"The links of {name!r} have more costs than Detour's {MOST_AREAS} areas can hold, so they are "
-            f"rounded by up to {math.expm1(np.abs(rates - means[classes]).max()):.0%}. Use fewer different costs."
+            f"rounded by up to {math.expm1(np.abs(rates - means[classes]).max()):.0%}. Use fewer costs."
         )
     link_areas[own] = np.array(free, np.int64)[classes]
     table += [(free[index], "", math.exp(mean)) for index, mean in enumerate(means)]

@@ -1,4 +1,4 @@
-"""Choosing Detour's tiles. A link is lost if it reaches beyond the next tile, so they are as large as can be."""
+"""Choosing Detour's tiles. They are as large as can be, since a link beyond the next tile is lost."""
 
 import itertools
 import math
@@ -83,8 +83,8 @@ def tile_navmesh(navmesh: NavMesh, size: float | None) -> Job[Tiling]:
     ends = _link_ends(navmesh)
     if size and extent / size > MOST_TILES_ACROSS:
         raise NavError(
-            f"Tiles of {size:g} m would make {extent / size:,.0f} rows, and the limit is {MOST_TILES_ACROSS:,}. "
-            "Use larger tiles."
+            f"Tiles of {size:g} m would make {extent / size:,.0f} rows, and the limit is "
+            f"{MOST_TILES_ACROSS:,}. Use larger tiles."
         )
     trying = size or float(extent)
     for attempt in itertools.count():
@@ -102,14 +102,14 @@ def tile_navmesh(navmesh: NavMesh, size: float | None) -> Job[Tiling]:
         trying = smaller
     if sum(tiling.bits()) > REFERENCE_BITS:
         raise NavError(
-            f"{name!r} needs {len(tiling.cells):,} tiles of up to {tiling.polygon_counts().max():,} polygons, "
-            "which Detour's 32-bit references cannot number. Try another tile size, or export it in sectors."
+            f"{name!r} needs {len(tiling.cells):,} tiles of up to {tiling.polygon_counts().max():,} "
+            "polygons, which Detour's 32-bit references cannot number. Try another tile size, or sectors."
         )
     return tiling
 
 
 def _link_ends(navmesh: NavMesh) -> np.ndarray:
-    """(L, 2, 3), a little way into their triangles, so that an end on a tile's side counts for the right tile."""
+    """(L, 2, 3), a little way into their triangles, so that an end on a tile's side is in the right tile."""
     ends = np.reshape([(link.start, link.end) for link in navmesh.links], (-1, 2, 3))
     triangles = np.array([(link.start_triangle, link.end_triangle) for link in navmesh.links], np.int64)
     inward = navmesh.vertices[navmesh.triangles[triangles.reshape(-1, 2)]].mean(axis=2) - ends

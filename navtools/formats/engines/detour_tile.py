@@ -71,7 +71,7 @@ def tile_bytes(contents: Contents, tile: int, members: np.ndarray, triangles: np
 
     ground = np.zeros(len(members), _POLYGON)
     ground["corners"], ground["size"] = np.searchsorted(used, corners), (corners >= 0).sum(axis=1)
-    ground["neighbors"] = _neighbors(contents, tile, members)
+    ground["neighbors"] = neighbors = _neighbors(contents, tile, members)
     ground["flags"], ground["area"] = (
         contents.polygon_marks.flags[members],
         contents.polygon_marks.areas[members],
@@ -100,7 +100,7 @@ def tile_bytes(contents: Contents, tile: int, members: np.ndarray, triangles: np
     nodes = _bounding_tree(np.floor(boxes.min(axis=1)).clip(0), np.ceil(boxes.max(axis=1)).clip(0))
 
     details, detail_triangles = _details(contents, corners, triangles)
-    portals = int((ground["neighbors"] >= _PORTAL).sum())
+    portals = int((neighbors >= _PORTAL).sum())
     link_slots = (
         int(ground["size"].sum())
         + 2 * portals
@@ -134,7 +134,7 @@ def _neighbors(contents: Contents, tile: int, members: np.ndarray) -> np.ndarray
 
 
 def _details(contents: Contents, corners: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each polygon's detail mesh is the triangles that it was merged from, so heights are the navmesh's own."""
+    """A polygon's detail mesh is the triangles that it was merged from, so heights are the navmesh's own."""
     tiling = contents.tiling
     owners = contents.polygon_numbers[tiling.polygons.of_triangle[triangles]]
     details = np.zeros(len(corners), _DETAIL)

@@ -14,10 +14,11 @@ from ..asset import Asset
 from . import godot_text as text
 from .common import Y_UP, Export, open_part, usable_part
 from .godot_mesh import FIRST_DOOR, GodotMesh, godot_mesh
+from .godot_search import search_warnings
 from .names import agent_files, short_hash
 
-# Regions on one map join wherever their edges meet, and a link attaches to whichever is nearest. So every agent
-# but the first needs a map of its own, which a scene file cannot describe without a script.
+# Regions on one map join wherever their edges meet, and a link attaches to whichever is nearest. So every
+# agent but the first needs a map of its own, which a scene file cannot describe without a script.
 _AGENT_SCRIPT = """\
 @tool
 extends Node3D
@@ -62,8 +63,12 @@ def export_godot_scene(asset: Asset, path: Path) -> Job[Export]:
     names = text.node_names([navmesh.agent.name for navmesh in asset.navmeshes])
     for index, (navmesh, name) in enumerate(zip(asset.navmeshes, names, strict=True)):
         job = godot_mesh(usable_part(navmesh, warnings), warnings)
-        mesh = yield from portion(job, index / len(names), (index + 1) / len(names))
+        begun, merged, done = ((index + share) / len(names) for share in (0, 0.7, 1))
+        mesh = yield from portion(job, begun, merged)
         agent = navmesh.agent
+        walks = [check for check in asset.checks if check.must_reach and not check.flies]
+        own = [check for check in walks if (check.agent or asset.navmesh().agent.name) == agent.name]
+        warnings += yield from portion(search_warnings(mesh, own), merged, done)
         size = {
             key: text.number(getattr(agent, key)) for key in ("radius", "height", "max_step", "max_slope")
         }
@@ -106,7 +111,7 @@ def _add_regions(scene: text.Scene, parent: str, mesh: GodotMesh) -> None:
     for index, node in enumerate(text.node_names(names)):
         if (mesh.regions == index).any():
             add(folder, node, names[index], index, True)
-    # A door that this agent cannot reach still gets its node, so that one script can switch it for all agents.
+    # A door that this agent cannot reach still gets its node, so that a script can switch it for everybody.
     folder, names = scene.add_node(parent, "Doors", "Node3D"), [door.name for door in navmesh.door_states]
     for index, node in enumerate(text.node_names(names)):
         add(folder, node, names[index], FIRST_DOOR + index, navmesh.door_states[index].open)

@@ -30,7 +30,7 @@ class GodotMesh:
     regions: np.ndarray  # (P,)
 
     def region_costs(self) -> np.ndarray:
-        """By region. A door is one region, so that it is one switch; over several areas it costs their mean."""
+        """By region. A door is one region, to be one switch; over several areas it costs their mean."""
         navmesh, regions = self.navmesh, self.regions[self.polygons.of_triangle]
         sizes, count = navmesh.triangle_areas() + 1e-12, FIRST_DOOR + len(navmesh.door_states)
         charged = np.bincount(regions, sizes * navmesh.area_costs()[navmesh.areas], count)

@@ -12,6 +12,7 @@ const _TICK := Profile.TICK
 const _ROLL_LAG := 0.25  # seconds
 const _PITCH_LAG := 0.3
 const _SHOVE_LAG := 0.4
+const _SHARPEST := 0.99  # of the turn rate
 const _BOB := 0.06  # body radii
 const _FLARE := 35.0  # degrees nose up
 const _FULL_EFFORT: Array[StringName] = [&"take_off", &"hover", &"stop", &"land"]
@@ -120,7 +121,7 @@ func _move(step: float) -> void:
 	var facing := gap <= noise
 	if not facing:
 		var toward := (probe - position) / gap
-		direction = _turned_toward(toward, deg_to_rad(_profile.turn_rate) * _TICK)
+		direction = _turned_toward(toward, _SHARPEST * deg_to_rad(_profile.turn_rate) * _TICK)
 		facing = direction == toward
 	if probe_along >= path.length and gap <= step * 1.05 + noise and not shove:
 		along = path.length

@@ -1,0 +1,43 @@
+"""The levels on which consumers are compared with us."""
+
+import importlib
+import sys
+
+from outside import shared
+
+from devtools.checkout import EXTENSION
+from navtools import Asset
+from navtools.core.jobs import drain
+from navtools.geometry.soup import Soup
+from navtools.ground.bake.pipeline import bake
+from navtools.ground.bake.settings import BakeSettings
+
+
+def demo(context):
+    """Builds it in the current scene, which must be empty."""
+    from navtools.blender.sections import scene_to_asset
+
+    importlib.import_module(f"{EXTENSION}.samples").build_sample(context)
+    warnings = []
+    asset = scene_to_asset(context, warnings.append)
+    assert not warnings
+    return asset
+
+
+def public(name):
+    from navtools.blender.level_file import open_level
+    from navtools.blender.reading import read_soup
+
+    return _baked(read_soup(open_level(shared(f"data/levels/{name}"))))
+
+
+def town(size):
+    sys.path.append(str(shared("tools")))
+    try:
+        return _baked(Soup.of(*importlib.import_module("scenes").town(size)))
+    finally:
+        sys.path.pop()
+
+
+def _baked(soup):
+    return Asset(navmeshes=(drain(bake(soup, BakeSettings())).navmesh,))
