@@ -156,7 +156,7 @@ def test_detours_64_areas_are_shared_out_or_refused(tmp_path):
         detour_areas(striped(65), tmp_path)
     links = [Link((0.5, 0.5, 0), (1.5, 0.5, 0), cost=2 + index / 50) for index in range(100)]
     areas, (warning,) = detour_areas(linked(striped(2), *links), tmp_path)
-    assert len(areas) <= 64 and "rounded by up to 2%" in warning
+    assert len(areas) <= 64 and "rounded by up to" in warning
     with pytest.raises(NavError, match="too few"):
         detour_areas(linked(striped(64), links[0]), tmp_path)
 

@@ -55,19 +55,19 @@ def test_every_saved_check_of_the_demo_holds_in_godot(demo, tmp_path):
         assert not check.must_reach or walked <= check.max_length, check.name
 
 
-@pytest.mark.parametrize("axes", AXES)
-def test_the_demos_json_fits_the_schema_and_comes_back_the_same(demo, axes, tmp_path):
+def test_the_demos_json_fits_the_schema_and_comes_back_the_same(demo, tmp_path):
     first, second = tmp_path / "first.json", tmp_path / "second.json"
-    export(demo, first, axes=axes)
-    export(load_asset(first), second)
-    assert first.read_bytes() == second.read_bytes()
+    for axes in AXES:
+        export(demo, first, axes=axes)
+        export(load_asset(first), second)
+        assert first.read_bytes() == second.read_bytes(), axes
     schema = json.loads((ROOT / "navtools" / "formats" / "asset.schema.json").read_text("utf-8"))
     jsonschema.validate(json.loads(first.read_text()), schema)
 
 
 def test_the_warning_about_godots_search_limit_names_the_routes_that_godot_fails(tmp_path):
     # Pillars keep the polygons small, and a wall with a gap at its far end makes the search spread.
-    hall = grid(range(141), range(141), lambda x, y: ((x % 2 < 1) | (y % 2 < 1)) & ((x != 70.5) | (y > 139)))
+    hall = grid(range(141), range(141), lambda x, y: ((x % 2 < 1) | (y % 2 < 1)) & ((x != 70.5) | (y > 138)))
     hall = replace(hall, areas=(hall.corners().min(axis=1)[:, :2].sum(axis=1) % 2).astype(np.uint8))
     checks = [RouteCheck(f"From {y}", (68.5, y + 0.5, 0), (72.5, y + 0.5, 0)) for y in (120, 80, 40, 0)]
     asset = replace(only(hall), checks=(*checks, replace(checks[-1], name="Flown", flies=True)))

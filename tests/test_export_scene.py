@@ -91,7 +91,7 @@ def test_a_save_with_one_bad_export_writes_none_and_says_so(floor, tmp_path, pat
 
 
 def test_a_failed_export_is_not_remembered(context, tmp_path):
-    with pytest.raises(RuntimeError, match="no navmesh"):
+    with pytest.raises(RuntimeError, match="Bake"):
         ops.export_detour(filepath=str(tmp_path / "nav.navmesh"))
     assert not context.scene.navtools_export.targets
 
