@@ -24,7 +24,7 @@ class Regions:
         self._site, self._navmesh = site, navmesh
         shut = np.isin(navmesh.doors, [n for n, door in enumerate(navmesh.door_states) if not door.open])
         banned = np.isinf(navmesh.area_costs())[navmesh.areas]
-        self._barrier = np.where(shut, MOST_AREA_TYPES + navmesh.doors, np.where(banned, navmesh.areas, -1))
+        self._barrier = np.where(shut, MOST_AREA_TYPES + navmesh.doors, np.where(banned, navmesh.areas.astype(int), -1))
         self._alike = self._barrier[navmesh.neighbors] == self._barrier[:, None]
         self.labels = Reach(np.where(self._alike, navmesh.neighbors, -1), ()).labels
 
