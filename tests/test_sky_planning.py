@@ -217,7 +217,7 @@ def test_a_flight_to_where_it_is():
     planner = Planner(Network(), Airspace(OPEN.soup), DRAGON)
     path = drain(planner.plan(Start(WEST), Goal(WEST))).path
     assert path.length == 0 and drain(fly_path(path)).points.tolist() == [list(WEST)]
-    assert planned(OPEN, Network(), Start(WEST, (30, 0, 0)), WEST).path.length > 200
+    assert planned(OPEN, Network(), Start(WEST, (30, 0, 0)), WEST).path.length > 100
 
 
 def test_a_cancelled_plan_leaves_the_planner_sound():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..geometry.spline import Spline, angles_between, lengths, unit
 
@@ -19,6 +20,7 @@ _RING_OFFSETS = np.array(
         for spoke in range(_SPOKES)
     ]
 )
+TIE_BREAK = 1e-4  # turn radii for each place in a list, so that rounding never picks between mirror images
 _LONGEST_ARC = math.pi / 4  # radians in one segment
 
 
@@ -36,6 +38,12 @@ def left_of(direction: np.ndarray) -> np.ndarray:
     """A level unit vector at right angles; any one if the direction is vertical."""
     level = math.hypot(direction[0], direction[1])
     return np.array([-direction[1] / level, direction[0] / level, 0.0]) if level > 1e-9 else np.eye(3)[1]
+
+
+def ranked(costs: ArrayLike, radius: float) -> list[int]:
+    """Flat indices, cheapest first, and of equals the earlier."""
+    flat = np.ravel(costs)
+    return np.argsort(flat + TIE_BREAK * radius * np.arange(len(flat))).tolist()
 
 
 def ring_controls(start: Gate, end: Gate) -> np.ndarray:
@@ -176,7 +184,8 @@ def level_turns(start: Gate, end: Gate, radius: float, max_climb: float, max_div
                     (length, _with_loops(course, loops, at), slopes) for at in (0, 2)[: 1 + bool(loops)]
                 ]
                 break
-    for _, course, slopes in sorted(options, key=lambda option: option[0]):
+    for index in ranked([option[0] for option in options], radius):
+        _, course, slopes = options[index]
         middle = _lay(start.position, end.position, course, slopes, radius)
         yield Spline.join([part for part in (before, middle, after and after.reversed()) if part])
 

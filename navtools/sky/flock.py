@@ -85,12 +85,11 @@ def _fit_in(
         for stagger in (spacing, 2 * spacing, 4 * spacing):
             if path.length >= group.count * stagger:
                 tracks = yield from _formation(offsetter, path, lane, slots, stagger, pace)
-                if (inner := _least_gap(itertools.combinations(tracks, 2))) >= needed:
+                if (inner := (yield from _least_gap(itertools.combinations(tracks, 2)))) >= needed:
                     break
         for delay in _DELAYS[: (None if level == _LEVELS[-1] else 3) if waits else 1]:
             delayed = [_delayed(track, delay) for track in tracks]
-            gap = min(inner, _least_gap(itertools.product(delayed, others)))
-            yield Progress(0.9, "Keeping flyers apart")
+            gap = min(inner, (yield from _least_gap(itertools.product(delayed, others))))
             if gap >= needed:
                 return gap, delayed
             best = max(best, (gap, delayed), key=lambda option: option[0])
@@ -146,7 +145,11 @@ def _formation(
             ahead = place, follower.speed
         if tick % 16 == 0:
             yield Progress(0.1 + 0.8 * followers[0].along / path.length, "Flying")
-    return [recorder.track() for recorder in recorders]
+    tracks = []
+    for recorder in recorders:
+        yield Progress(0.9, "Flying")
+        tracks.append(recorder.track())
+    return tracks
 
 
 def _delayed(track: Track, seconds: float) -> Track:
@@ -161,10 +164,11 @@ def _delayed(track: Track, seconds: float) -> Track:
     )
 
 
-def _least_gap(pairs: Iterator[tuple[Track, Track]]) -> float:
+def _least_gap(pairs: Iterator[tuple[Track, Track]]) -> Job[float]:
     """Between ticks too. One that has stopped is still in the way; one that passed its goal is gone."""
     least = math.inf
     for pair in pairs:
+        yield Progress(0.9, "Keeping flyers apart")
         ends = [len(track.rows) for track in pair if track.paths[-1][1].arrival == Arrival.PASS]
         ticks = np.arange(max(min(ends, default=max(len(track.rows) for track in pair)), 2))
         first, second = (track.points.take(ticks, axis=0, mode="clip") for track in pair)

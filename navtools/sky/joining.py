@@ -10,7 +10,7 @@ import numpy as np
 from ..core.jobs import Job, Progress
 from ..geometry.spline import BEZIER_TO_POWERS, Spline
 from .airspace import Airspace
-from .curves import Gate, level_turns, ring_controls, tilted_turns
+from .curves import Gate, level_turns, ranked, ring_controls, tilted_turns
 from .flyer import Flyer
 from .shape import Demands, demands
 
@@ -125,7 +125,7 @@ class Joiner:
             for curve in curves:
                 if self.allows(asked := demands(curve.powers), effort, (start, end)):
                     turns.append((float(asked.length) + extra, index, curve))
-        yield from ((index, curve) for _, index, curve in sorted(turns, key=lambda turn: turn[0]))
+        yield from (turns[place][1:] for place in ranked([turn[0] for turn in turns], effort.radius))
 
     def _through_rings(self, pairs: Sequence[Pair], effort: Effort) -> Iterator[tuple[int, Spline]]:
         """Ranked: short, gently turning, level."""
@@ -144,7 +144,7 @@ class Joiner:
         )
         ranks = asked.length + np.array([pairs[i].extra for i in apart])[:, None]
         ranks += effort.radius * (asked.bend * effort.radius + (asked.climb + asked.dive) / 90)
-        for flat in np.argsort(ranks, axis=None, kind="stable").tolist():
+        for flat in ranked(ranks, effort.radius):
             row, candidate = divmod(flat, ranks.shape[1])
             if allowed[row, candidate]:
                 yield apart[row], Spline.from_controls(controls[row, candidate])
