@@ -68,7 +68,7 @@ def test_voxelising_keeps_materials_and_previews_the_surface(yard, context):
     assert (voxel_world.revision(context.scene), preview_area()) == ("", 0)
 
 
-def test_a_collection_a_selection_or_a_bounds_box_is_voxelised(yard, context):
+def test_a_collection_a_selection_or_a_bounds_box_is_voxelised(yard, context, tmp_path):
     yard.source, yard.collection = "COLLECTION", add_collection("Walls")
     yard.collection.objects.link(bpy.data.objects["Wall"])
     bpy.ops.navtools.voxelize()
@@ -82,6 +82,7 @@ def test_a_collection_a_selection_or_a_bounds_box_is_voxelised(yard, context):
     yard.source = "SCENE"
     marker("BOUNDS", (2, 2, 0), (2, 2, 4))
     bpy.ops.navtools.voxelize()
+    reload(tmp_path / "smaller.blend")
     assert set(cells()) == (FLOOR | WALL) & block((0, 0, -4), (4, 4, 4))
 
 
