@@ -99,6 +99,24 @@ def test_an_edit_during_a_rebuild_drops_the_stale_tile(context, crate, monkeypat
     assert sum(len(block.corners) for block in held.picture.values()) == len(navmesh().triangles)
 
 
+def test_the_path_keeps_up_with_a_drag_that_never_pauses(context, crate):
+    ops.find_path(start=(20, 0, 0), goal=(30, 0, 0))
+    held = active_navmesh(context.scene)
+    stored, query = dict(held.tiles), held.query
+    crate.location.x = 25
+    for _ in range(1000):
+        if held.query is not query:
+            break
+        crate.location.x += 0.001
+        context.view_layer.update()
+        jobs.advance(jobs.running(live.JOB), 0)
+    assert held.query.find_path((20, 0, 0), (30, 0, 0)).length > 10.1
+    assert held.tiles == stored
+    crate.location.x = 0
+    assert held.tiles == stored and behind(context) == ""
+    assert path_preview.preview_of(context.scene).best.length == pytest.approx(10)
+
+
 def test_a_failing_tile_keeps_its_last_version(context, crate, monkeypatch):
     real = rebuilding.bake_tiles
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import bpy
@@ -13,6 +14,7 @@ from . import events
 
 SLICE_SECONDS = 0.03  # a slice ends at the first yield after this long
 _IDLE_SECONDS = 0.002
+_URGENT_SHARE = 8  # beside an urgent job, the others run in one tick of this many
 
 
 @dataclass(eq=False)
@@ -24,11 +26,13 @@ class Task:
     title: str  # empty for work that the panel need not mention
     due: float
     modal: bool  # an operator advances it, so that its result lands in that operator's undo step
+    urgent: bool  # the designer is watching it follow the mouse
     progress: Progress | None = None
 
 
 _tasks: dict[Hashable, Task] = {}
 _errors: dict[Hashable, str] = {}
+_ticks = count()
 
 
 def start(
@@ -40,6 +44,7 @@ def start(
     title: str = "",
     delay: float = 0.0,
     modal: bool = False,
+    urgent: bool = False,
 ) -> Task:
     """Run a job in the background after `delay` seconds, in place of any other with this key.
 
@@ -48,7 +53,7 @@ def start(
     """
     cancel(key)
     _errors.pop(key, None)
-    task = _tasks[key] = Task(key, job, done, failed, title, time.perf_counter() + delay, modal)
+    task = _tasks[key] = Task(key, job, done, failed, title, time.perf_counter() + delay, modal, urgent)
     if not modal and not bpy.app.timers.is_registered(_tick):
         bpy.app.timers.register(_tick, first_interval=0.0, persistent=True)
     return task
@@ -126,6 +131,8 @@ def background_tasks() -> list[Task]:
 
 def _tick() -> float | None:
     due = [task for task in background_tasks() if task.due <= time.perf_counter()]
+    if next(_ticks) % _URGENT_SHARE:
+        due = [task for task in due if task.urgent] or due
     for task in due:
         advance(task, SLICE_SECONDS / len(due))
     if due:

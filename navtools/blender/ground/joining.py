@@ -68,7 +68,7 @@ def whole_navmesh(
         return (yield from finish_modelled(edited, replace(plan, links=tuple(links.values()))))
     if held.model is not None:
         return (yield from finish_modelled(held.model, plan, level))
-    tiles: Tiles = held.tiles | held.carved if carved else dict(held.tiles)
+    tiles: Tiles = held.shown_tiles if carved else dict(held.tiles)
     navmesh = yield from join_tiles(tiles, store.with_recipe(plan.settings, held.recipe), plan.markup)
     return (yield from finish_baked(navmesh, plan, level))
 
@@ -89,5 +89,5 @@ def prepared(navmesh: NavMesh, warnings: list[str], before: Picture) -> Job[Join
 
 def mesh_stamp(held: SceneNavmesh) -> str:
     """Names the joined navmesh by its inputs, across undo and reload."""
-    hashes = sorted((key, tile.input_hash) for key, tile in (held.tiles | held.carved).items())
+    hashes = sorted((key, tile.input_hash) for key, tile in held.shown_tiles.items())
     return content_hash(hashes, held.joined_for[1:])

@@ -32,7 +32,7 @@ def request(scene: bpy.types.Scene, delay: float = 0.0) -> None:
     """Have the navmeshes looked at again, in the background."""
     state_of(scene).dirty = True
     if not jobs.running(JOB) and scene == bpy.context.scene and scene.navtools.collection is not None:
-        jobs.start(JOB, _refresh(scene.session_uid), delay=delay)
+        jobs.start(JOB, _refresh(scene.session_uid), delay=delay, urgent=True)
 
 
 def wake(scene: bpy.types.Scene) -> None:
@@ -124,7 +124,10 @@ def _one_pass(state: GroundState) -> Job[None]:
             yield from _follow_level(state)
         for key, held in baked.items():
             yield from _follow_tiles(state, key, held, plans[key])
-    for key in state.navmeshes:
+    for key, held in state.navmeshes.items():
+        held.waiting = 0
+        if state.problem and held.draft:
+            held.draft, held.revision = {}, held.revision + 1
         yield from _join(state, key, plans)
 
 
@@ -203,8 +206,11 @@ def _follow_tiles(state: GroundState, key: int, held: SceneNavmesh, plan: BakePl
         pieces = [each for each in pieces if each not in held.failed and not held.rebuilt.is_fresh(each)]
         held.waiting = len(pieces)
         events.redraw()
-        if state.dirty:
+        if state.dirty and (pieces or held.is_large or held.recipe != store.tile_recipe(plan.settings)):
             raise _Overtaken
+    if state.dirty and total:  # so that the path keeps up with a drag or an animation
+        held.draft, held.revision = rebuilding.draft_tiles(held), held.revision + 1
+        return
     yield from _store_rebuilt(state, key, held, plan.settings, rebake)
 
 
@@ -230,8 +236,8 @@ def _store_rebuilt(
     carved = {
         each: tile for each, tile in carved.items() if (each, True) in held.wanted and each not in held.stale
     }
-    if carved != held.carved:
-        held.carved, held.revision = carved, held.revision + 1
+    if carved != held.carved or held.draft:
+        held.carved, held.draft, held.revision = carved, {}, held.revision + 1
     held.forget_rebuilt()
 
 
@@ -250,14 +256,14 @@ def _join(state: GroundState, key: int, plans: dict[int, BakePlan]) -> Job[None]
     if inputs == held.joined_for:
         return
     with _noting_problem(held):
-        eager = held.query is not None  # the first join is not given up for an edit
+        eager = held.is_large
         whole = joining.whole_navmesh(held, plan, state.level)
         navmesh, warnings = yield from _unless_overtaken(state, whole, eager)
         joined = yield from _unless_overtaken(state, joining.prepared(navmesh, warnings, held.picture), eager)
         held.joined_for = inputs
         scene = bpy.context.scene
         _publish(scene, key, held, joined)
-        delay = MESH_DELAY if len(navmesh.triangles) > store.LARGE_MESH else 0.0
+        delay = MESH_DELAY if held.is_large else 0.0
         jobs.start(("navmesh mesh", key), _write_mesh_later(scene.session_uid, key), delay=delay)
 
 

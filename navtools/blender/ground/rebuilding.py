@@ -71,6 +71,17 @@ def finished_pieces(held: SceneNavmesh, carved: bool) -> Tiles:
     return {key: tile for (key, is_carved), tile in fresh if is_carved == carved}
 
 
+def draft_tiles(held: SceneNavmesh) -> Tiles:
+    """What the tiles would be had the scene stopped changing when this rebuild began."""
+    uncarved = {
+        key: held.tiles[key] for key in held.carved if (key, True) not in held.wanted and key in held.tiles
+    }
+    plain = {
+        key: tile for key, tile in finished_pieces(held, False).items() if (key, True) not in held.wanted
+    }
+    return uncarved | plain | finished_pieces(held, True)
+
+
 def _behind(held: SceneNavmesh) -> Iterator[Piece]:
     for (key, carved), value in held.wanted.items():
         tile = (held.carved if carved else held.tiles).get(key)

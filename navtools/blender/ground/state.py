@@ -15,7 +15,7 @@ from .. import events
 from ..signals import Signal
 from .picture import Picture
 from .settings import active_profile
-from .store import Edges
+from .store import LARGE_MESH, Edges
 
 Tiles = dict[TileKey, Tile]
 Piece = tuple[TileKey, bool]  # a tile, and whether it is the version that obstacles have carved
@@ -34,6 +34,7 @@ class SceneNavmesh:
     recipe: tuple[float, ...] = ()
     tiles: Tiles = field(default_factory=dict)
     carved: Tiles = field(default_factory=dict)
+    draft: Tiles = field(default_factory=dict)  # overtaken by a drag: good to look at, never stored
     floors: GroundCache = field(default_factory=dict)  # as sampled, under obstacles
     model: NavMesh | None = None
     edited: NavMesh | None = None
@@ -60,6 +61,15 @@ class SceneNavmesh:
 
     def forget_rebuilt(self) -> None:
         self.rebuilt = Ledger("navmesh tile", lambda piece: self.wanted.get(piece))
+
+    @property
+    def shown_tiles(self) -> Tiles:
+        return self.tiles | self.carved | self.draft
+
+    @property
+    def is_large(self) -> bool:
+        """Too large to be joined again between two steps of a drag."""
+        return self.query is not None and len(self.query.navmesh.triangles) > LARGE_MESH
 
     @property
     def is_baked(self) -> bool:
