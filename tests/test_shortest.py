@@ -171,3 +171,11 @@ def test_on_real_levels_a_path_is_as_long_both_ways_and_never_beaten_by_a_star(e
         assert plan_length(there) == pytest.approx(plan_length(back), abs=1e-4)
         assert plan_length(there) <= plan_length(plain) + 1e-4
     assert_on_surface(query, there)
+
+
+def test_many_short_borders_do_not_bend_a_path():
+    rng = np.random.default_rng(0)
+    chequered = 1 + 1e-5 * (np.indices((30, 30)).sum(axis=0) % 2)
+    query = NavQuery(lattice(range(31), range(31), chequered, rng=rng))
+    for y in (5.3, 12.6):
+        assert query.find_path((0.2, 0.7, 0), (29.9, y, 0)).cost <= 1.002 * np.hypot(29.7, y - 0.7)

@@ -32,6 +32,9 @@ class Stations:
         offset = 0.0
         while (offset := offset + (step := self.spacing(line.at(offset)))) < line.length - step / 3:
             offsets.append(offset)
+        if step / 8 < line.length < 2 * step:
+            # Where short borders lie close together, vertices alone would allow only a few directions.
+            offsets += [line.length / 3, 2 * line.length / 3]
         return line.inner_points(offsets)
 
     def foot(self, edge: int, x: float, y: float, leaving: bool = True) -> Flat | None:
