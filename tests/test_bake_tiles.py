@@ -11,7 +11,7 @@ from navtools.core.errors import NavError
 from navtools.core.jobs import drain
 from navtools.geometry.soup import Soup
 from navtools.ground.agent import Agent
-from navtools.ground.bake import stages
+from navtools.ground.bake import stages, workers
 from navtools.ground.bake.level import prepare_level
 from navtools.ground.bake.pipeline import bake, bake_tiles, tile_hashes
 from navtools.ground.bake.settings import BakeSettings, Markup
@@ -86,7 +86,16 @@ def test_cached_floors_give_the_same_tile_until_the_level_changes():
         assert len(cache) == 1
 
 
-def test_processes_give_the_same_tiles():
+def test_an_error_in_another_process_reaches_the_user():
+    soup = level(YARD, box((8, 8, 0), (9, 9, 30_000)))
+    with using_processes(2), pytest.raises(NavError, match="limit is 24 km"):
+        drain(bake(soup, SMALL_TILES))
+
+
+@pytest.mark.parametrize("forks", sorted({False, workers._CAN_FORK}))
+def test_processes_give_the_same_tiles(forks, monkeypatch):
+    monkeypatch.setattr(workers, "_CAN_FORK", forks)
+    monkeypatch.setattr(workers, "_TILES_PER_PROCESS", 2)
     soup = level(hills(), crate(1, 1))
     with using_processes(2):
         parallel = drain(bake(soup, SMALL_TILES)).tiles

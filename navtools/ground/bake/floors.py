@@ -1,17 +1,17 @@
 """Stage 2: the samples that an agent can stand on become nodes, each linked to its four neighbours."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
 
-from ...geometry.arrays import expand_ranges
 from .lattice import QUANTUM, Lattice
 from .samples import FIRM, HEIGHT_BITS, STEEP, Samples
 
 # Direction d is a step of DIRECTIONS[d] in the complex plane; d + 1 is a left turn and d ^ 2 is back.
 DIRECTIONS = np.array([1, 1j, -1, -1j])
+_BLOCK = 8  # cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +44,53 @@ class Floors:
 
     def between(self, cells: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every (query, node) pair with the node in the query's cell and strictly within its heights."""
-        first = self.first_in_cell[cells]
-        query, node = expand_ranges(first, self.first_in_cell[cells + 1] - first)
-        z = self.z[node]
-        found = np.flatnonzero((z > low[query]) & (z < high[query]))
-        return query[found], node[found]
+        node, stop = self.first_in_cell[cells], self.first_in_cell[1:][cells]
+        query = (node < stop).nonzero()[0]
+        node = node[query]
+        queries, nodes = [query[:0]], [node[:0]]
+        while len(query):  # one round per storey
+            z = self.z[node]
+            low_enough = z < high[query]
+            found = (low_enough & (z > low[query])).nonzero()[0]
+            queries.append(query[found])
+            nodes.append(node[found])
+            node += 1
+            more = (low_enough & (node < stop[query])).nonzero()[0]
+            query, node = query[more], node[more]
+        return np.concatenate(queries), np.concatenate(nodes)
+
+    def may_reach(self, x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
+        """False for small shapes, as (corners, N) window coordinates, that nobody on a node can touch.
+
+        Most faces of a detailed level are such, and one look at a coarse map of heights spares them the rest.
+        """
+        lattice = self.lattice
+        band = lattice.height / 8
+        first = np.floor((z.min(axis=0) - lattice.height) / band).astype(np.int64)
+        bands = np.floor((z.max(axis=0) + lattice.slack) / band).astype(np.int64) + 1 - first
+        wanted, turn = (np.uint64(1) << np.minimum(bands, 63).view(np.uint64)) - np.uint64(1), first & 63
+        wanted = wanted << turn.view(np.uint64) | wanted >> (-turn & 63).view(np.uint64)
+        last = len(self._heights_by_block) - 1
+        (left, right), (near, far) = (
+            [
+                np.clip(edge * (1 / _BLOCK), 0, last).astype(np.intp)
+                for edge in (v.min(axis=0) - 1, v.max(axis=0) + 1)
+            ]
+            for v in (x, y)
+        )
+        present, near, far = self._heights_by_block.ravel(), near * (last + 1), far * (last + 1)
+        present = present[near + left] | present[near + right] | present[far + left] | present[far + right]
+        return (present & wanted != 0) | (right - left > 1) | (far - near > last + 1) | (bands > 63)
+
+    @cached_property
+    def _heights_by_block(self) -> np.ndarray:
+        """A bit for each band of heights, modulo 64, in which a block of cells has a node."""
+        band = np.floor(self.z[:-1] / (self.lattice.height / 8)).astype(np.intp) & 63
+        blocks = np.arange(self.lattice.width) // _BLOCK
+        side = blocks[-1] + 1
+        present = np.zeros((side, side, 64), bool)
+        present.ravel()[((blocks[:, None] * side + blocks) * 64).ravel()[self.cell[:-1]] + band] = True
+        return np.packbits(present, axis=2, bitorder="little").view("<u8")[..., 0]
 
     def unlink(self, directions: np.ndarray | int, nodes: np.ndarray) -> None:
         self.links[directions ^ 2, self.links[directions, nodes]] = self.none

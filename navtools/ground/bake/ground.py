@@ -13,6 +13,8 @@ from .patch import Patch
 from .samples import HEIGHT_BITS, take_samples
 from .walls import find_dead_ends
 
+_MANY_FACES = 4000  # from here on it pays to weed out those that are far from any floor
+
 
 @dataclass(frozen=True, eq=False)
 class Ground:
@@ -24,9 +26,13 @@ def sample_ground(patch: Patch) -> Job[Ground]:
     samples = take_samples(patch)
     floors, headroom = find_floors(samples, patch.lattice)
     yield Progress(0.4, "Baking")
-    dead_ends = find_dead_ends(patch, samples, floors, headroom)
+    near = np.ones(len(patch.kind), bool)
+    if len(near) > _MANY_FACES:
+        x, y = patch.lattice.window_start(patch.key)
+        near = floors.may_reach(patch.plan[0] - x, patch.plan[1] - y, patch.z)
+    dead_ends = find_dead_ends(patch, samples, floors, headroom, near)
     yield Progress(0.8, "Baking")
-    return Ground(floors, find_obstacles(patch, floors, dead_ends))
+    return Ground(floors, find_obstacles(patch, floors, dead_ends, near))
 
 
 class PackedGround:

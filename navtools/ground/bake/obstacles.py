@@ -29,9 +29,9 @@ def join_obstacles(*parts: Obstacles) -> Obstacles:
     return Obstacles(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-def find_obstacles(patch: Patch, floors: Floors, dead: DeadEnds) -> Obstacles:
+def find_obstacles(patch: Patch, floors: Floors, dead: DeadEnds, near: np.ndarray) -> Obstacles:
     points = floors.positions(dead.node) + DIRECTIONS[dead.direction] * dead.reach
-    corners = [_ridges(patch, floors), _ledge_corners(patch, floors, dead)]
+    corners = [_ridges(patch, floors, near), _ledge_corners(patch, floors, dead)]
     node, quadrant, start, end = map(np.concatenate, zip(*corners, strict=True))
 
     following = _following(floors, dead)
@@ -135,10 +135,10 @@ def _nodes_round(
     return seen[query >> 2], node, query & 3
 
 
-def _ridges(patch: Patch, floors: Floors) -> tuple[np.ndarray, ...]:
+def _ridges(patch: Patch, floors: Floors, near: np.ndarray) -> tuple[np.ndarray, ...]:
     """The edges that stick out of obstacles, which lattice lines pass by: corners, poles, spikes."""
     lattice = patch.lattice
-    x, y, z, _ = patch.edges(patch.ridge)
+    x, y, z, _ = patch.edges(patch.ridge & near)
     plan = x + 1j * y - complex(*lattice.window_start(patch.key))
     rising = rises(lattice.cell * np.abs(plan[1] - plan[0]), z[1] - z[0])
     tips, tips_z = plan[:, ~rising].ravel(), z[:, ~rising].ravel()

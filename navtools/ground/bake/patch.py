@@ -68,13 +68,14 @@ class Patch:
     def rows(self) -> Cuts:
         return cut_triangles(*self.plan, self.z, *self.lines(1))
 
-    def steep_cuts(self, axis: int) -> Cuts:
+    def steep_cuts(self, axis: int, chosen: np.ndarray | bool = True) -> Cuts:
+        steep = self.is_steep & chosen
         if axis == 0:
-            return self.rows.select(np.flatnonzero(self.is_steep[self.rows.source]))
-        steep = np.flatnonzero(self.is_steep)
+            return self.rows.select(np.flatnonzero(steep[self.rows.source]))
+        faces = np.flatnonzero(steep)
         x, y = self.plan
-        cuts = cut_triangles(*(values.take(steep, axis=1) for values in (y, x, self.z)), *self.lines(0))
-        return Cuts(steep[cuts.source], cuts.line, cuts.start, cuts.start_z, cuts.end, cuts.end_z)
+        cuts = cut_triangles(*(values.take(faces, axis=1) for values in (y, x, self.z)), *self.lines(0))
+        return Cuts(faces[cuts.source], cuts.line, cuts.start, cuts.start_z, cuts.end, cuts.end_z)
 
     def edges(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """x, y and z as (2, E), and the face, of the edges that a (3, T) mask picks."""

@@ -51,10 +51,11 @@ def _sample_faces(patch: Patch, base: int) -> np.ndarray:
     rows = patch.rows
     first, last = patch.lines(0)
     start, stop = np.ceil(rows.start), np.ceil(rows.end)
-    hit = np.flatnonzero((stop > start) & (stop > first) & (start <= last))
+    hit = np.flatnonzero(stop > start)
+    hit = hit[(stop[hit] > first) & (start[hit] <= last)]
     begin = np.maximum(start[hit], first).astype(np.intp)
     cells = patch.cells(0, begin, rows.line[hit])
-    order = np.argsort(cells)
+    order = np.argsort((cells >> 3).astype(np.uint16), kind="stable")  # a radix sort; nearly sorted will do
     hit, begin, cells = hit[order], begin[order], cells[order]
     rows, start, stop = rows.select(hit), start[hit], stop[hit]
     counts = np.minimum(stop, last + 1).astype(np.intp) - begin

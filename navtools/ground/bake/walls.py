@@ -26,9 +26,11 @@ class DeadEnds:
     index: np.ndarray  # (4, nodes + 1): each link's place in these arrays, or -1
 
 
-def find_dead_ends(patch: Patch, samples: Samples, floors: Floors, headroom: np.ndarray) -> DeadEnds:
-    """Removes the links that walls cut from `floors`."""
-    found = [hits for axis in (0, 1) for hits in _hit_walls(patch, floors, axis)]
+def find_dead_ends(
+    patch: Patch, samples: Samples, floors: Floors, headroom: np.ndarray, near: np.ndarray
+) -> DeadEnds:
+    """Removes the links that walls cut from `floors`. Only the faces marked `near` can be in the way."""
+    found = [hits for axis in (0, 1) for hits in _hit_walls(patch, floors, axis, near)]
     blocks = tuple(np.concatenate(part) for part in zip(*found[0::2], strict=True))
     toes = tuple(np.concatenate(part) for part in zip(*found[1::2], strict=True))
     beyond = floors.links[blocks[0], blocks[1]]
@@ -66,10 +68,10 @@ def _missing_links(floors: Floors) -> tuple[np.ndarray, np.ndarray]:
     return direction[real], node[real]
 
 
-def _hit_walls(patch: Patch, floors: Floors, axis: int) -> tuple[_Hits, _Hits]:
+def _hit_walls(patch: Patch, floors: Floors, axis: int, near_faces: np.ndarray) -> tuple[_Hits, _Hits]:
     """Hits that block a link, and lower ones that only say where a link ends if it is missing anyway."""
     lattice = patch.lattice
-    steep, rims = patch.steep_cuts(axis), patch.rim_cuts[axis]
+    steep, rims = patch.steep_cuts(axis, near_faces), patch.rim_cuts[axis]
     rims = rims.select(np.flatnonzero((patch.rims.bare | (patch.rims.kind == LID))[rims.source]))
     cuts = Cuts(*map(np.concatenate, zip(vars(steep).values(), vars(rims).values(), strict=True)))
     step = np.repeat([lattice.step, lattice.rise], [len(steep.line), len(rims.line)]) + lattice.slack
@@ -80,15 +82,15 @@ def _hit_walls(patch: Patch, floors: Floors, axis: int) -> tuple[_Hits, _Hits]:
     first, last = patch.lines(axis)
     begin = np.clip(np.floor(cuts.start), first, last).astype(np.intp)
     cut, along = expand_ranges(begin, np.clip(np.floor(cuts.end) + 1, first, last).astype(np.intp) - begin)
-    cuts = cuts.select(cut)
-    start, end = np.maximum(cuts.start - along, 0), np.minimum(cuts.end - along, 1)
-    gradient = (cuts.end_z - cuts.start_z) / np.maximum(cuts.end - cuts.start, 1e-12)
-    start_z = cuts.start_z + gradient * np.maximum(along - cuts.start, 0)
-    end_z = cuts.end_z - gradient * np.maximum(cuts.end - along - 1, 0)
+    gradient = ((cuts.end_z - cuts.start_z) / np.maximum(cuts.end - cuts.start, 1e-12))[cut]
+    whole_start, whole_end = cuts.start[cut] - along, cuts.end[cut] - along
+    start, end = np.maximum(whole_start, 0), np.minimum(whole_end, 1)
+    start_z = cuts.start_z[cut] + gradient * (start - whole_start)
+    end_z = cuts.end_z[cut] - gradient * (whole_end - end)
     top = np.maximum(start_z, end_z)
     head = lattice.height - lattice.slack
     lowest, highest = np.minimum(start_z, end_z) - head, top - least[cut]
-    cells = patch.cells(axis, along, cuts.line)
+    cells = patch.cells(axis, along, cuts.line[cut])
 
     directions, nodes, shares, blocking = [], [], [], []
     for backward in (False, True):
