@@ -83,19 +83,36 @@ def hash_rows(*columns: np.ndarray) -> np.ndarray:
 def first_equal(keys: np.ndarray) -> np.ndarray:
     """For each 64-bit key the lowest index that holds the same. A hash table: faster than sorting."""
     keys = keys.view(np.uint64)
-    first = waiting = np.arange(len(keys), dtype=np.int32)
-    own, mixer = keys, 0x9E3779B97F4A7C15
-    while len(own):
-        bits = len(own).bit_length() + (len(own) < _CHUNK)
-        slots = own * np.uint64(mixer)
-        slots >>= np.uint64(64 - bits)
-        table = np.empty(1 << bits, np.int32)
-        table[slots.view(np.int64)[::-1]] = waiting[::-1]
-        found = table.take(slots.view(np.int64))
-        clashed = np.flatnonzero(keys.take(found) != own)
-        first[slice(None) if own is keys else waiting], waiting = found, waiting[clashed]
-        own, mixer = own[clashed], (mixer * 6364136223846793005 + 2) % (1 << 64)
+    first, clashed = _look_up(keys, 0)
+    waiting, attempt = np.flatnonzero(clashed), 1
+    while len(waiting):
+        found, clashed = _look_up(keys[waiting], attempt)
+        first[waiting] = waiting[found]
+        waiting, attempt = waiting[clashed], attempt + 1
     return first
+
+
+def _look_up(keys: np.ndarray, attempt: int) -> list[np.ndarray]:
+    """The first key in each one's slot, and whether that is a different key."""
+    bits = max(len(keys).bit_length() + (len(keys) < _CHUNK), 3)
+    mixer = np.uint64(pow(0x9E3779B97F4A7C15, attempt + 1, 1 << 64))
+
+    def slot(rows: slice) -> tuple[np.ndarray]:
+        if attempt:
+            return ((keys[rows] * mixer >> np.uint64(64 - bits)).view(np.int64),)
+        # Keys with like upper halves, such as the edges round one vertex, stay close in memory.
+        near = (keys[rows] >> np.uint64(32) << np.uint64(3)) + (keys[rows] * mixer >> np.uint64(61))
+        return (near.view(np.int64) & (1 << bits) - 1,)
+
+    (slots,) = by_chunks(slot, len(keys))
+    table = np.empty(1 << bits, np.int32)
+    table[slots[::-1]] = np.arange(len(keys) - 1, -1, -1, dtype=np.int32)
+
+    def compare(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        found = table[slots[rows]]
+        return found, keys.take(found) != keys[rows]
+
+    return by_chunks(compare, len(keys))
 
 
 def by_chunks(work: Callable[[slice], tuple[np.ndarray, ...]], count: int) -> list[np.ndarray]:

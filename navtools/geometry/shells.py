@@ -74,7 +74,7 @@ def _weld(soup: Soup) -> np.ndarray:
         with np.errstate(invalid="ignore"):  # a vertex that no triangle uses may be anything
             return (hash_rows(owners[rows], *np.rint(soup.vertices[rows].T / WELD).astype(np.int64)),)
 
-    return first_equal(*by_chunks(keys, len(owners))).astype(np.intp).take(soup.triangles)
+    return first_equal(*by_chunks(keys, len(owners))).take(soup.triangles)
 
 
 def _measure(

@@ -39,7 +39,7 @@ class Faces:
         shell_hashes = hash_rows(shells.facing, *(np.hstack([shells.low, shells.high]).T * shells.bottomless))
 
         def describe(rows: slice) -> tuple[np.ndarray, ...]:
-            corners = np.ascontiguousarray(shells.triangles[rows].T)
+            corners = shells.triangles[rows].T.astype(np.intp, order="C")
             points = coordinates.take(corners, axis=1)
             (x1, x2), (y1, y2), (z1, z2) = points[:, 1:] - points[:, :1]
             normals = np.stack([y1 * z2 - z1 * y2, z1 * x2 - x1 * z2, x1 * y2 - y1 * x2])
@@ -61,7 +61,7 @@ class Faces:
 
     def describe(self, chosen: np.ndarray, least_upness: float) -> dict[str, np.ndarray]:
         """The fields of a `Patch` that follow from some faces and their neighbours."""
-        corners = np.ascontiguousarray(self.shells.triangles.take(chosen, axis=0).T)
+        corners = self.shells.triangles.take(chosen, axis=0).T.astype(np.intp, order="C")
         across = self.shells.across.take(chosen, axis=0).T.astype(np.intp, order="C")
         around = np.vstack([chosen, across])
         normals, areas = self.normals.take(around, axis=1), self.soup.areas[around]

@@ -85,10 +85,10 @@ class Patch:
 
     @cached_property
     def rims(self) -> Rims:
-        chosen = ~self.is_steep & (self.beyond != self.kind)
+        bare = (self.beyond != WALL) & (self.beyond != SLOPE)
+        chosen = ~self.is_steep & (self.beyond != self.kind) & (bare | (self.kind != CEILING))
         x, y, z, face = self.edges(chosen)
-        beyond = self.beyond[chosen]
-        return Rims((x, y), z, self.kind[face], (beyond != WALL) & (beyond != SLOPE))
+        return Rims((x, y), z, self.kind[face], bare[chosen])
 
     @cached_property
     def rim_cuts(self) -> tuple[Cuts, Cuts]:
