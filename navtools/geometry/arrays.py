@@ -130,3 +130,13 @@ def by_chunks(work: Callable[[slice], tuple[np.ndarray, ...]], count: int) -> li
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4, count // (3 * _CHUNK) + 1)) as pool:
         list(pool.map(fill, range(0, count, _CHUNK)))
     return results
+
+
+def prepare_heap() -> None:
+    """Make this thread's next large temporaries cheap. Page faults would cost a short job a third of its time.
+
+    Freeing one large block teaches glibc to keep such memory, and numpy asks for huge pages for the next
+    two, which then stay in the heap. Nothing is written, so other systems lose nothing by it.
+    """
+    np.empty(31 << 20, np.uint8)
+    _ = np.empty(30 << 20, np.uint8), np.empty(28 << 20, np.uint8)

@@ -7,7 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import bounds_by_group, by_chunks, connected_components, first_equal, hash_rows, renumber, run_starts
+from .arrays import (
+    bounds_by_group,
+    by_chunks,
+    connected_components,
+    first_equal,
+    hash_rows,
+    renumber,
+    run_starts,
+)
 from .soup import Soup
 
 WELD = 1e-4  # metres
@@ -56,11 +64,15 @@ def find_shells(soup: Soup) -> Shells:
     low, high, volumes = _measure(soup.vertices, triangles, shell, shell_count)
     solid = np.abs(volumes) > 1e-6 * np.prod(high - low, axis=1) + 1e-12
 
-    rim = _unbalanced(loose, hash_rows(_edge_keys(starts[loose], ends[loose]), shell[loose // 3]), starts, ends)
+    rim = _unbalanced(
+        loose, hash_rows(_edge_keys(starts[loose], ends[loose]), shell[loose // 3]), starts, ends
+    )
     closed = np.bincount(shell[rim // 3], minlength=shell_count) == 0
     flat_rim = _has_flat_rim(soup.vertices[starts[rim]], soup.vertices[ends[rim]], shell[rim // 3], low, high)
     facing = (np.sign(volumes) * (closed & solid)).astype(np.int8)
-    return Shells(triangles, across.reshape(-1, 3), shell, facing, flat_rim & solid & (volumes > 0), low, high)
+    return Shells(
+        triangles, across.reshape(-1, 3), shell, facing, flat_rim & solid & (volumes > 0), low, high
+    )
 
 
 def _weld(soup: Soup) -> np.ndarray:
@@ -93,7 +105,9 @@ def _measure(
     runs = run_starts(shell)
     low, high = np.minimum.reduceat(low, runs, axis=1).T, np.maximum.reduceat(high, runs, axis=1).T
     low, high = bounds_by_group(shell[runs], low, high)
-    plan_areas, columns = (np.bincount(shell[runs], np.add.reduceat(v, runs), count) for v in (plan_areas, columns))
+    plan_areas, columns = (
+        np.bincount(shell[runs], np.add.reduceat(v, runs), count) for v in (plan_areas, columns)
+    )
     return low, high, columns - plan_areas * low[:, 2]
 
 
@@ -108,6 +122,7 @@ def _pair_edges(
 
     Where welding has crowded more faces onto an edge, the pairs that were modelled still count.
     """
+
     def keys(rows: slice) -> tuple[np.ndarray]:
         return (_edge_keys(starts[rows], ends[rows]),)
 

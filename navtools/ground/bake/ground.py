@@ -13,7 +13,7 @@ from .patch import Patch
 from .samples import HEIGHT_BITS, take_samples
 from .walls import find_dead_ends
 
-_MANY_FACES = 4000  # from here on it pays to weed out those that are far from any floor
+_MANY_FACES = 20_000  # from here on it pays to weed out those that are far from any floor
 
 
 @dataclass(frozen=True, eq=False)

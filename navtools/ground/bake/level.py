@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from ...core.jobs import Job, in_background
-from ...geometry.arrays import hash_rows
+from ...geometry.arrays import hash_rows, prepare_heap
 from ...geometry.shells import solid_signs
 from ...geometry.soup import Soup, join_soups
 from .bins import Bins, pack_keys, unpack_keys
@@ -34,6 +34,7 @@ class _Part:
 
     @classmethod
     def of(cls, soup: Soup) -> Self:
+        prepare_heap()
         faces = Faces.of(soup)
         ranks = np.array([zlib.crc32(name.encode(errors="replace")) for name in soup.object_names], np.int64)
         shell_objects = np.zeros(len(faces.shells.facing), np.intp)
@@ -83,8 +84,6 @@ class Level:
                 unchanged = np.array_equal(present, part.present)
                 parts.append(part if unchanged else replace(part, present=present, totals={}))
         if len(soup):
-            # After this, glibc keeps freed memory instead of faulting every large temporary in afresh.
-            np.empty(31 << 20, np.uint8)
             added = yield from in_background(lambda: _Part.of(soup), "Finding solids")
             parts += [added] if len(added.faces.soup) else []
         return Level(tuple(parts))

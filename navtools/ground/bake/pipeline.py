@@ -10,6 +10,7 @@ import numpy as np
 from ...core.derived import content_hash
 from ...core.errors import NavError
 from ...core.jobs import Job, Progress, drain, portion
+from ...geometry.arrays import prepare_heap
 from ...geometry.prism import Prism
 from ...geometry.soup import Soup
 from ..navmesh import NavMesh
@@ -91,6 +92,7 @@ def bake_tiles(
             tiles[tile.key] = tile
             yield Progress(len(tiles) / len(plan), "Baking")
         return dict(sorted(tiles.items()))
+    prepare_heap()
     for number, work in enumerate(plan):
         job = _bake_tile(level.patch(lattice, work.key), work, cache)
         tiles[work.key] = yield from portion(job, number / len(plan), (number + 1) / len(plan))

@@ -75,7 +75,7 @@ def cut_edges(along: np.ndarray, across: np.ndarray, z: np.ndarray, first: int, 
 
 
 def clip_to_heights(
-    start_z: np.ndarray, end_z: np.ndarray, low: np.ndarray, high: np.ndarray
+    start_z: np.ndarray, end_z: np.ndarray, low: np.ndarray, high: np.ndarray | float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The shares of the way along segments at which they enter and leave a range that they do touch."""
     climb = end_z - start_z

@@ -9,10 +9,9 @@ from .floors import Floors
 from .lattice import QUANTUM
 from .patch import LID, SLOPE, Patch
 from .samples import FIRM, HEIGHT_BITS, Samples
-from .scan import Cuts, clip_to_heights
+from .scan import clip_to_heights
 
 _UNKNOWN = 9.0
-_Hits = tuple[np.ndarray, np.ndarray, np.ndarray]  # direction, node, share of the link
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +29,8 @@ def find_dead_ends(
     patch: Patch, samples: Samples, floors: Floors, headroom: np.ndarray, near: np.ndarray
 ) -> DeadEnds:
     """Removes the links that walls cut from `floors`. Only the faces marked `near` can be in the way."""
-    found = [hits for axis in (0, 1) for hits in _hit_walls(patch, floors, axis, near)]
-    blocks = tuple(np.concatenate(part) for part in zip(*found[0::2], strict=True))
-    toes = tuple(np.concatenate(part) for part in zip(*found[1::2], strict=True))
+    hits = _hit_walls(patch, floors, near)
+    blocks = tuple(values[hits[3]] for values in hits[:3])
     beyond = floors.links[blocks[0], blocks[1]]
     floors.unlink(blocks[0], blocks[1])
 
@@ -40,7 +38,7 @@ def find_dead_ends(
     index = np.full(floors.links.shape, -1, np.int32)
     index[direction, node] = np.arange(len(node))
     reach = np.full(len(node) + 1, _UNKNOWN)  # the last entry takes the hits on live links
-    for hit_direction, hit_node, share in (blocks, (blocks[0] ^ 2, beyond, 1 - blocks[2]), toes):
+    for hit_direction, hit_node, share in (hits[:3], (blocks[0] ^ 2, beyond, 1 - blocks[2])):
         np.minimum.at(reach, index[hit_direction, hit_node], share)
 
     ledge, rim = _ledges(patch, samples, floors, direction, node, index)
@@ -68,47 +66,59 @@ def _missing_links(floors: Floors) -> tuple[np.ndarray, np.ndarray]:
     return direction[real], node[real]
 
 
-def _hit_walls(patch: Patch, floors: Floors, axis: int, near_faces: np.ndarray) -> tuple[_Hits, _Hits]:
-    """Hits that block a link, and lower ones that only say where a link ends if it is missing anyway."""
-    lattice = patch.lattice
-    steep, rims = patch.steep_cuts(axis, near_faces), patch.rim_cuts[axis]
-    rims = rims.select(np.flatnonzero((patch.rims.bare | (patch.rims.kind == LID))[rims.source]))
-    cuts = Cuts(*map(np.concatenate, zip(vars(steep).values(), vars(rims).values(), strict=True)))
-    step = np.repeat([lattice.step, lattice.rise], [len(steep.line), len(rims.line)]) + lattice.slack
-    has_toe = np.concatenate([patch.kind[steep.source] == SLOPE, patch.rims.kind[rims.source] == LID])
-    toe = np.repeat([lattice.slack, -lattice.slack], [len(steep.line), len(rims.line)])
-    least = np.where(has_toe, toe, step)
-
+def _wall_cuts(patch: Patch, axis: int, near: np.ndarray) -> list[tuple[np.ndarray, ...]]:
+    """Cuts that may block links, with what the two kinds differ in: how high they must be, and their toes."""
+    lattice, rims = patch.lattice, patch.rims
+    steep, edges = patch.steep_cuts(axis, near), patch.rim_cuts[axis]
+    edges = edges.select(np.flatnonzero((rims.bare | (rims.kind == LID))[edges.source]))
     first, last = patch.lines(axis)
-    begin = np.clip(np.floor(cuts.start), first, last).astype(np.intp)
-    cut, along = expand_ranges(begin, np.clip(np.floor(cuts.end) + 1, first, last).astype(np.intp) - begin)
-    gradient = ((cuts.end_z - cuts.start_z) / np.maximum(cuts.end - cuts.start, 1e-12))[cut]
-    whole_start, whole_end = cuts.start[cut] - along, cuts.end[cut] - along
-    start, end = np.maximum(whole_start, 0), np.minimum(whole_end, 1)
-    start_z = cuts.start_z[cut] + gradient * (start - whole_start)
-    end_z = cuts.end_z[cut] - gradient * (whole_end - end)
-    top = np.maximum(start_z, end_z)
-    head = lattice.height - lattice.slack
-    lowest, highest = np.minimum(start_z, end_z) - head, top - least[cut]
-    cells = patch.cells(axis, along, cuts.line[cut])
+    found = []
+    for cuts, step, toe, has_toe in (
+        (steep, lattice.step, lattice.slack, patch.kind[steep.source] == SLOPE),
+        (edges, lattice.rise, -lattice.slack, rims.kind[edges.source] == LID),
+    ):
+        begin = np.floor(cuts.start).clip(first, last)
+        counts = ((np.floor(cuts.end) + 1).clip(first, last) - begin).astype(np.intp)
+        cells = patch.cells(axis, begin.astype(np.intp), cuts.line)
+        steps = np.full(len(cells), step + lattice.slack)
+        ends = cuts.start - begin, cuts.end - begin, cuts.start_z, cuts.end_z
+        found.append((np.full(len(cells), axis), cells, counts, *ends, steps, np.where(has_toe, toe, steps)))
+    return found
 
-    directions, nodes, shares, blocking = [], [], [], []
-    for backward in (False, True):
-        piece, node = floors.between(cells + backward * (lattice.width if axis else 1), lowest, highest)
-        z, source = floors.z[node], cut[piece]
-        near, far = (1 - end[piece], 1 - start[piece]) if backward else (start[piece], end[piece])
-        near_z, far_z = (end_z[piece], start_z[piece]) if backward else (start_z[piece], end_z[piece])
-        enter, _ = clip_to_heights(near_z, far_z, z + least[source], z + head)
-        directions.append(np.full(len(node), axis + 2 * backward))
-        nodes.append(node)
-        shares.append(near + (far - near) * enter)
-        blocking.append(top[piece] > z + step[source])
-    direction, node, share, blocks = map(np.concatenate, (directions, nodes, shares, blocking))
-    return (direction[blocks], node[blocks], share[blocks]), (
-        direction[~blocks],
-        node[~blocks],
-        share[~blocks],
-    )
+
+def _hit_walls(patch: Patch, floors: Floors, near: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Direction, node, share of the link, and whether the hit blocks it.
+
+    One that does not, such as the toe of a slope, only says where a link ends if it is missing anyway.
+    """
+    lattice = patch.lattice
+    parts = zip(*_wall_cuts(patch, 0, near), *_wall_cuts(patch, 1, near), strict=True)
+    axis, cells, counts, start, end, start_z, end_z, step, least = map(np.concatenate, parts)
+    head = lattice.height - lattice.slack
+
+    # A cut over n links concerns n + 1 lattice points. Most find no node at its height, so ask that first.
+    cut, place = expand_ranges(np.zeros_like(counts), counts + (counts > 0))
+    cells = cells[cut] + place * (1 + axis * (lattice.width - 1))[cut]
+    lowest, highest = np.minimum(start_z, end_z) - head, np.maximum(start_z, end_z) - least
+    asked, node = floors.between(cells, lowest[cut], highest[cut])
+    cut, place = cut[asked], place[asked]
+
+    ahead, behind = np.flatnonzero(place < counts[cut]), np.flatnonzero(place > 0)
+    both = np.concatenate([ahead, behind])
+    cut, node = cut[both], node[both]
+    start, end, start_z, end_z = start[cut] - place[both], end[cut] - place[both], start_z[cut], end_z[cut]
+    back, direction = slice(len(ahead), None), axis[cut]
+    direction[back] += 2
+    start[back], end[back] = -end[back], -start[back]
+    start_z[back], end_z[back] = end_z[back], start_z[back].copy()
+
+    gradient = (end_z - start_z) / np.maximum(end - start, 1e-12)
+    nearest, furthest, z = np.maximum(start, 0), np.minimum(end, 1), floors.z[node]
+    near_z, far_z = start_z - z + gradient * (nearest - start), end_z - z - gradient * (end - furthest)
+    top, least = np.maximum(near_z, far_z), least[cut]
+    enter, _ = clip_to_heights(near_z, far_z, least, head)
+    hit = np.flatnonzero((top > least) & (np.minimum(near_z, far_z) < head))
+    return direction[hit], node[hit], (nearest + (furthest - nearest) * enter)[hit], (top > step[cut])[hit]
 
 
 def _ledges(
@@ -118,19 +128,19 @@ def _ledges(
     lattice = patch.lattice
     rise = lattice.rise + lattice.slack
     ends, rim = np.full(len(node) + 1, -1.0), np.full(len(node) + 1, -1)
-    for ahead in range(4):
-        axis, forward = ahead & 1, ahead < 2
-        cuts = patch.floor_ends[ahead]
-        first, last = patch.lines(axis)
-        cuts = cuts.select(np.flatnonzero((cuts.start > first) & (cuts.start < last)))
-        along = np.ceil(cuts.start).astype(np.intp) - forward
-        end, at = floors.between(
-            patch.cells(axis, along, cuts.line), cuts.start_z - rise, cuts.start_z + rise
-        )
-        link, share = index[ahead, at], np.abs(cuts.start - along)[end]
-        np.maximum.at(ends, link, share)
-        furthest = share == ends[link]
-        rim[link[furthest]] = cuts.source[end[furthest]]
+    found = []
+    for ahead, cuts in enumerate(patch.floor_ends):
+        first, last = patch.lines(ahead & 1)
+        seen = np.flatnonzero((cuts.start > first) & (cuts.start < last))
+        along = np.ceil(cuts.start[seen]).astype(np.intp) - (ahead < 2)
+        cells, share = patch.cells(ahead & 1, along, cuts.line[seen]), np.abs(cuts.start[seen] - along)
+        found.append((np.full(len(seen), ahead), cells, share, cuts.start_z[seen], cuts.source[seen]))
+    aheads, cells, share, z, source = map(np.concatenate, zip(*found, strict=True))
+    end, at = floors.between(cells, z - rise, z + rise)
+    link, share = index[aheads[end], at], share[end]
+    np.maximum.at(ends, link, share)
+    furthest = share == ends[link]
+    rim[link[furthest]] = source[end[furthest]]
 
     ended = np.flatnonzero(ends[:-1] >= 0)
     offsets = np.array([1, lattice.width, -1, -lattice.width])

@@ -12,6 +12,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from ...core.errors import NavError
+from ...geometry.arrays import prepare_heap
 from ...geometry.native import mathutils
 
 T = TypeVar("T")
@@ -80,6 +81,7 @@ def in_processes(work: Callable[[int], T], tasks: int, processes: int) -> Iterat
 
 
 def _turns(tasks: int, taken: Any) -> Iterator[int]:
+    prepare_heap()  # after the fork, or both would copy it
     while True:
         with taken.get_lock():
             number, taken.value = taken.value, taken.value + 1
