@@ -214,7 +214,7 @@ class NAVTOOLS_OT_play_flight(_OnFlight, bpy.types.Operator):
 
 def is_followed(context: bpy.types.Context, flight: Any) -> bool:
     locked = getattr(context.space_data, "lock_object", None)
-    return locked is not None and any(keying.shown_object(member) == locked for member in flight.members)
+    return locked is not None and any(locked in (m.stand_in, m.body, m.baked) for m in flight.members)
 
 
 class NAVTOOLS_OT_follow_flyer(_OnFlight, bpy.types.Operator):
@@ -235,7 +235,9 @@ class NAVTOOLS_OT_follow_flyer(_OnFlight, bpy.types.Operator):
             )
             return
         preview.flown_or_refused(context, flight)
-        space.lock_object = keying.shown_object(flight.members[0])
+        leader = flight.members[0]
+        shown = [obj for obj in (leader.body, leader.stand_in, leader.baked) if obj and obj.visible_get()]
+        space.lock_object = shown[0] if shown else leader.stand_in
         space.region_3d.view_distance = 14 * flyer_of(flight).radius / metres_per_unit(scene)
 
 

@@ -10,7 +10,7 @@ from ..navtools.blender import events
 from ..navtools.blender.nav_objects import select_only
 from ..navtools.blender.picking import Pointer, pointer_at
 from ..navtools.blender.sky import editing
-from ..navtools.blender.sky.measuring import has_sky
+from ..navtools.blender.sky.measuring import has_sky, last_measured
 from ..navtools.blender.sky.mending import follow_waypoints
 from ..navtools.blender.sky.objects import (
     WAYPOINT,
@@ -19,12 +19,12 @@ from ..navtools.blender.sky.objects import (
     add_waypoint,
     aim,
     ends_of,
-    road_spline,
     sky_objects,
 )
 from ..navtools.blender.sky.settings import ensure_flyer
 from ..navtools.blender.units import place, world_position
 from ..navtools.core.errors import NavError
+from ..navtools.geometry.spline import Spline
 from .base import ClickTool, ObjectModeOperator
 from .roads import selected
 
@@ -109,7 +109,7 @@ class NAVTOOLS_OT_draw_roads(HeightTool, bpy.types.Operator):
     def begin(self, context: bpy.types.Context) -> None:
         ensure_flyer(context.scene)
         self._pressed_at: np.ndarray | None = None
-        self._samples: dict[bytes, np.ndarray] = {}
+        self._samples: dict[Spline, np.ndarray] = {}
 
     def find_target(self, context: bpy.types.Context, pointer: Pointer) -> Target:
         scene = context.scene
@@ -118,11 +118,13 @@ class NAVTOOLS_OT_draw_roads(HeightTool, bpy.types.Operator):
         positions = [world_position(scene, obj) for obj in waypoints]
         if (index := pointer.nearest_handle(positions)) is not None:
             return Target(positions[index], waypoint=waypoints[index].name_full)
-        roads = [road for road in found.roads if road.visible_get() and road.is_editable]
-        points = np.reshape([self._points_along(scene, road) for road in roads], (-1, 3))
+        shown = {road.name_full for road in found.roads if road.visible_get() and road.is_editable}
+        measured = last_measured(scene)
+        roads = [road for road in measured.network.roads if road.name in shown] if measured else []
+        points = np.reshape([self._points_along(road.spline) for road in roads], (-1, 3))
         if (index := pointer.nearest_handle(points)) is not None:
             road, step = divmod(index, len(_ROAD_SHARES))
-            return Target(points[index], road=roads[road].name_full, share=float(_ROAD_SHARES[step]))
+            return Target(points[index], road=roads[road].name, share=float(_ROAD_SHARES[step]))
         return above_surface(context, pointer)
 
     def press(self, context: bpy.types.Context, pointer: Pointer) -> None:
@@ -167,12 +169,10 @@ class NAVTOOLS_OT_draw_roads(HeightTool, bpy.types.Operator):
             if len(roads := editing.roads_at(scene, [waypoint])) == 2:
                 editing.smooth(scene, waypoint, roads)
 
-    def _points_along(self, scene: bpy.types.Scene, road: bpy.types.Object) -> np.ndarray:
-        spline = road_spline(scene, road)
-        key = spline.controls.tobytes()
-        if key not in self._samples:
-            self._samples[key] = spline.point_at(_ROAD_SHARES * spline.length)
-        return self._samples[key]
+    def _points_along(self, spline: Spline) -> np.ndarray:
+        if spline not in self._samples:
+            self._samples[spline] = spline.point_at(_ROAD_SHARES * spline.length)
+        return self._samples[spline]
 
 
 class NAVTOOLS_OT_place_perch(ClickTool, ObjectModeOperator, bpy.types.Operator):

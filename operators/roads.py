@@ -104,6 +104,8 @@ class NAVTOOLS_OT_connect_waypoints(SelectionOperator, bpy.types.Operator):
     kinds, least, lacking = (WAYPOINT,), 2, "Select two waypoints or more"
 
     def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        if perches := [obj.name for obj in objects if obj.navtools_waypoint.perch]:
+            raise NavError(f"'{perches[0]}' is a perch, which flyers reach without a road. Deselect it.")
         if not editing.connect(scene, objects):
             raise NavError("These waypoints are joined already. For a second road, duplicate the first.")
         return objects

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..navtools.blender import jobs
-from ..navtools.blender.sky import measuring, preview
+from ..navtools.blender.sky import keying, measuring, preview
 from ..navtools.blender.sky.flights import END, active_flight, placed_ends
 from ..navtools.ground.results import Status
 from ..operators.base import ClickTool
@@ -58,6 +58,16 @@ class NAVTOOLS_PT_flight(NavPanel, bpy.types.Panel):
         if flight.knocks:
             row.operator("navtools.clear_knocks", text="", icon="X")
         layout.operator("navtools.bake_flight", icon="KEYFRAME_HLT")
+        _draw_bake(layout, context, flight)
+
+
+def _draw_bake(layout: bpy.types.UILayout, context: bpy.types.Context, flight: Any) -> None:
+    flown = preview.flown_preview(flight)
+    if flown and flown.tracks and flight.members and (model := keying.baked_model(flight.members[0])):
+        if keying.is_baked_with(flight, flight.members[0], flown.tracks[0]):
+            message(layout, context, f"Baked onto '{model.name}'", "CHECKMARK")
+        else:
+            message(layout, context, f"The flight has changed since '{model.name}' was baked.", "ERROR")
 
 
 def _draw_result(box: bpy.types.UILayout, context: bpy.types.Context, flight: Any) -> None:
@@ -121,7 +131,7 @@ class NAVTOOLS_PT_flight_models(FlightSection, bpy.types.Panel):
             layout.prop(flight, "shown_member")
         for member in flight.members[min(flight.shown_member, len(flight.members)) - 1 :][:1]:
             layout.prop(member, "body")
-            for name in ("forward", "up", "stance") if member.body else ():
+            for name in ("forward", "up", "stance") if member.body or member.baked else ():
                 layout.prop(member, name)
 
 

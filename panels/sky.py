@@ -217,7 +217,7 @@ class NAVTOOLS_PT_sky_display(SkySection, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, sky = self.form(), context.scene.navtools_sky
-        for name in ("show_roads", "show_limits", "show_tubes"):
+        for name in ("show_roads", "show_spheres", "show_limits", "show_tubes"):
             layout.prop(sky, name)
 
 

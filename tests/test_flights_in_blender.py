@@ -219,6 +219,12 @@ def test_a_bake_without_a_model_makes_one_that_renders(flight):
     dragon = bpy.context.object
     assert np.allclose(played(dragon), wanted, atol=1e-3)
     assert not dragon.hide_render and not dragon.navtools.kind and not dragon.constraints
+    assert named("Flight Flyer").hide_viewport
+    named("Flight Goal").location.z = 60
+    assert positions()[-1, 2] == pytest.approx(60, abs=0.3) and not named("Flight Flyer").hide_viewport
+    assert np.allclose(played(dragon, range(1, len(wanted) + 1)), wanted, atol=1e-3)
+    ops.bake_flight()
+    assert positions(obj=dragon)[-1, 2] == pytest.approx(60, abs=0.3)
 
 
 def test_a_walker_flies_over_a_chasm_and_walks_to_a_goal_nearby(context):

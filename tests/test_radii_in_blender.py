@@ -159,8 +159,11 @@ def test_export_from_a_file_whose_level_has_moved_on(crate, tmp_path, capsys):
     assert min(road["radii"]) == pytest.approx(3, rel=0.03)
 
 
-def test_speeds_stay_in_order(context):
-    ops.add_flyer(preset="DRAGON")
+def test_flyers_keep_names_apart_and_speeds_in_order(context):
+    for preset in ("DRAGON", "DRAGON", "BIRD"):
+        ops.add_flyer(preset=preset)
+    context.scene.navtools_sky.flyers[2].name = "dragon"
+    assert context.scene.navtools_sky.flyers.keys() == ["dragon", "dragon 2", "dragon 3"]
     flyer = context.scene.navtools_sky.flyers[0]
     flyer.min_speed = 55
     assert (flyer.cruise_speed, flyer.max_speed) == (55, 55)

@@ -10,9 +10,9 @@ def steps(ui):
     stage.open_panels("NAVTOOLS_PT_sky", "NAVTOOLS_PT_road_layout")
     yield from stage.clear_stage(ui, keep_scene=True)
     space, scene = ui.area.spaces.active, bpy.context.scene
-    space.clip_start, space.clip_end, space.overlay.show_extras = 10, 40_000, False
+    space.clip_start, space.clip_end = 10, 40_000
     sky = scene.navtools_sky
-    sky.use_ceiling, sky.ceiling, sky.show_limits = True, 1000, False
+    sky.use_ceiling, sky.ceiling, sky.show_limits, sky.show_spheres = True, 1000, False, False
     stage.look(ui, (450, -350, 200), 10_000, tilt=42, turn=0)
     with ui.viewport():
         bpy.ops.navtools.generate_roads("INVOKE_DEFAULT")

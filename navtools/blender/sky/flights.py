@@ -91,6 +91,10 @@ class NavtoolsFlightMember(bpy.types.PropertyGroup):
         update=_edited,
     )
     attached: PointerProperty(type=bpy.types.Object, description="The object that follows the stand-in now")
+    baked: PointerProperty(
+        type=bpy.types.Object, description="The object that the last bake gave its keys to"
+    )
+    baked_track: StringProperty(description="A hash of the flight that was baked")
     forward: _axis("Forward", "The axis that the model's nose points along", "-Y")
     up: _axis("Up", "The axis that the model's back points along", "+Z")
     stance: metres_property(

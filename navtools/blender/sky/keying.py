@@ -7,13 +7,14 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
+from ...core.derived import content_hash
 from ...core.errors import NavError
 from ...sky.track import Track
 from ..animation import drive, fcurves_of, remove_fcurves, write_keys
 from ..nav_objects import is_alive, new_nav_object, remove_nav_object
 from ..units import metres_per_unit, place, world_matrix
 from .flights import STAND_IN, flyer_of, frames_per_second
-from .poses import Poses, frame_count, multiply, poses_of
+from .poses import frame_count, multiply, poses_of
 from .stand_in import PROPERTIES, STANCE, add_properties, shape_stand_in
 
 _FOLLOWING = {"Flight Location": "COPY_LOCATION", "Flight Rotation": "COPY_ROTATION"}
@@ -21,28 +22,32 @@ _OURS = "navtools_flight"  # marks an action that may be written over
 
 
 def key_preview(flight: Any, member: Any, track: Track, starts_on_ground: bool) -> None:
-    stand_in = _stand_in(flight, member)
+    """The stand-in shows unless a model follows it, or has been baked with this very flight."""
+    stand_in, body = _stand_in(flight, member), _body(member)
     _attach(member)
-    _key(flight, stand_in, member, _poses(flight, member, track, starts_on_ground))
+    _key(flight, stand_in, member if body else None, track, starts_on_ground)
+    _hide(stand_in, body is not None or is_baked_with(flight, member, track))
 
 
 def park(flight: Any, position: np.ndarray) -> None:
-    """With nowhere to fly, the flyer waits at the start."""
-    stand_in = _stand_in(flight, flight.members[0])
-    _attach(flight.members[0])
-    _drop_action(stand_in)
-    place(flight.id_data, stand_in, position)
+    """With nowhere to fly, the flyers wait at the start."""
+    for member in flight.members:
+        stand_in = _stand_in(flight, member)
+        _attach(member)
+        _drop_action(stand_in)
+        _hide(stand_in, _body(member) is not None)
+        place(flight.id_data, stand_in, position)
 
 
 def bake(flight: Any, tracks: Sequence[Track], starts_on_ground: Sequence[bool]) -> list[bpy.types.Object]:
-    """Give each model keys of its own, and mark the leader's changes of motion. Returns the models."""
+    """Give each model keys of its own and let it go, and mark the changes of motion. Returns the models."""
     scene, fps = flight.id_data, frames_per_second(flight.id_data)
     for member, track, on_ground in zip(flight.members, tracks, starts_on_ground, strict=True):
-        if _body(member) is None:
-            _make_body(flight, member)
+        model = _body(member) or baked_model(member) or _make_model(flight, member)
         _detach(member)
-        member.stand_in.hide_viewport = True
-        _key(flight, member.body, member, _poses(flight, member, track, on_ground))
+        _key(flight, model, member, track, on_ground)
+        member.body, member.baked, member.baked_track = None, model, _track_hash(flight, track)
+        _hide(member.stand_in, True)
     _remove_markers(flight)
     changes = {
         flight.first_frame + round(seconds * fps): str(motion) for seconds, motion in tracks[0].changes()
@@ -51,20 +56,20 @@ def bake(flight: Any, tracks: Sequence[Track], starts_on_ground: Sequence[bool])
         scene.timeline_markers.new(motion, frame=frame).select = False
     flight["markers"] = {str(frame): motion for frame, motion in changes.items()}
     scene.frame_end = max(scene.frame_end, last_frame(flight, tracks))
-    return [member.body for member in flight.members]
+    return [member.baked for member in flight.members]
+
+
+def baked_model(member: Any) -> bpy.types.Object | None:
+    return member.baked if is_alive(member.id_data, member.baked) else None
+
+
+def is_baked_with(flight: Any, member: Any, track: Track) -> bool:
+    return baked_model(member) is not None and member.baked_track == _track_hash(flight, track)
 
 
 def last_frame(flight: Any, tracks: Sequence[Track]) -> int:
-    return (
-        flight.first_frame
-        + max(frame_count(track, frames_per_second(flight.id_data)) for track in tracks)
-        - 1
-    )
-
-
-def shown_object(member: Any) -> bpy.types.Object | None:
-    """The model, or else the stand-in."""
-    return _body(member) or (member.stand_in if has_stand_in(member) else None)
+    fps = frames_per_second(flight.id_data)
+    return flight.first_frame + max(frame_count(track, fps) for track in tracks) - 1
 
 
 def follow_picks(flight: Any) -> None:
@@ -83,11 +88,9 @@ def has_stand_in(member: Any) -> bool:
 
 def model_axes(member: Any) -> Matrix:
     """The rotation that puts a model's nose on +Y and its back on +Z."""
-    if _body(member) is None:
-        return Matrix.Identity(3)
     forward, up = (_axis(name) for name in (member.forward, member.up))
     if forward.dot(up):
-        raise NavError(f"Forward and Up of '{member.body.name}' are on one axis. Choose two different axes.")
+        raise NavError("The model's Forward and Up are on one axis. Choose two different axes.")
     return Matrix([forward.cross(up), forward, up])
 
 
@@ -99,14 +102,18 @@ def _body(member: Any) -> bpy.types.Object | None:
     return member.body if is_alive(member.id_data, member.body) and member.body.is_editable else None
 
 
-def _poses(flight: Any, member: Any, track: Track, on_ground: bool) -> Poses:
-    flyer = flyer_of(flight)
-    stance = member.stance if _body(member) else STANCE * flyer.radius
-    return poses_of(track, flyer, frames_per_second(flight.id_data), on_ground, stance)
+def _track_hash(flight: Any, track: Track) -> str:
+    """A few hundred of its rows tell it from another, and take no time while a panel is drawn."""
+    rows = track.rows[:: len(track.rows) // 256 + 1].round(3) + 0.0
+    return content_hash(rows, len(track.rows), flight.first_frame, frames_per_second(flight.id_data))
+
+
+def _hide(stand_in: bpy.types.Object, hidden: bool) -> None:
+    if stand_in.hide_viewport != hidden:
+        stand_in.hide_viewport = hidden
 
 
 def set_member_count(flight: Any, count: int) -> None:
-    """The models of members that go keep what was baked."""
     while len(flight.members) < count:
         flight.members.add()
     for index in reversed(range(count, len(flight.members))):
@@ -128,19 +135,18 @@ def _stand_in(flight: Any, member: Any) -> bpy.types.Object:
     return member.stand_in
 
 
-def _make_body(flight: Any, member: Any) -> None:
+def _make_model(flight: Any, member: Any) -> bpy.types.Object:
     """A stand-in that is an ordinary object, so that it renders and exports."""
-    body = bpy.data.objects.new(flight.name, bpy.data.meshes.new(flight.name))
-    body.navtools.role, body.scale = "IGNORE", member.stand_in.scale
-    shape_stand_in(body)
-    flight.id_data.collection.objects.link(body)
-    member.body, member.forward, member.up, member.stance = body, "+Y", "+Z", STANCE * flyer_of(flight).radius
+    model = bpy.data.objects.new(flight.name, bpy.data.meshes.new(flight.name))
+    model.navtools.role, model.scale = "IGNORE", member.stand_in.scale
+    shape_stand_in(model)
+    flight.id_data.collection.objects.link(model)
+    member.forward, member.up, member.stance = "+Y", "+Z", STANCE * flyer_of(flight).radius
+    return model
 
 
 def _attach(member: Any) -> None:
     body = _body(member)
-    if member.stand_in.hide_viewport != (body is not None):
-        member.stand_in.hide_viewport = body is not None
     _detach(member)
     if body is None:
         return
@@ -163,12 +169,14 @@ def _detach(member: Any) -> None:
         member.attached = None
 
 
-def _key(flight: Any, obj: bpy.types.Object, member: Any, poses: Poses) -> None:
-    scene = flight.id_data
-    positions, rotations = (
-        poses.positions,
-        multiply(poses.rotations, np.array(model_axes(member).to_quaternion())),
-    )
+def _key(flight: Any, obj: bpy.types.Object, model: Any, track: Track, on_ground: bool) -> None:
+    """`model` is the member whose axes and standing height count; None for a stand-in's own."""
+    scene, flyer = flight.id_data, flyer_of(flight)
+    stance = model.stance if model else STANCE * flyer.radius
+    poses = poses_of(track, flyer, frames_per_second(scene), on_ground, stance)
+    positions, rotations = poses.positions, poses.rotations
+    if model:
+        rotations = multiply(rotations, np.array(model_axes(model).to_quaternion()))
     if obj.parent:
         to_parent = np.linalg.pinv(world_matrix(scene, obj.parent) @ np.array(obj.matrix_parent_inverse))
         positions = positions @ to_parent[:3, :3].T + to_parent[:3, 3]

@@ -186,6 +186,7 @@ def heading_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> np.ndarray:
 
 def show_radius(scene: bpy.types.Scene, waypoint: bpy.types.Object, radius: float, body: float) -> None:
     """A waypoint with no room stays large enough to be clicked."""
+    radius = radius if scene.navtools_sky.show_spheres else min(radius, body)
     shape, size = (
         ("CONE", body / 2) if waypoint.navtools_waypoint.perch else ("SPHERE", max(radius, body / 8))
     )

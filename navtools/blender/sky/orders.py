@@ -107,7 +107,8 @@ def read_order(context: bpy.types.Context, flight: Any) -> Order:
     if missing := [end for end in ENDS if end not in ends]:
         raise NavError(f"There is no {' and no '.join(missing)}. Click Place Start and Goal.")
     for member in flight.members:
-        model_axes(member)
+        if member.body:
+            model_axes(member)
     fps, duration, times = frames_per_second(scene), None, np.zeros(1)
     if motion_hash(ends["goal"]) and not flight.walks:
         duration = min(max((scene.frame_end - flight.first_frame) / fps, _CHASE_STEP), _LONGEST_CHASE)

@@ -118,10 +118,7 @@ def flown_or_refused(context: bpy.types.Context, flight: Any) -> Preview:
 
 def bake(context: bpy.types.Context, flight: Any) -> list[bpy.types.Object]:
     preview = flown_or_refused(context, flight)
-    bodies = keying.bake(flight, preview.tracks, preview.on_ground)
-    # A model that the bake has made is a change to the flight, but not one that calls for new keys.
-    flight["keyed"] = _keys_hash(Version(preview.version.sky, *order_hashes(flight)), preview)
-    return bodies
+    return keying.bake(flight, preview.tracks, preview.on_ground)
 
 
 @on_edited
@@ -254,7 +251,7 @@ def _keys_hash(version: Version, preview: Preview) -> str:
 
 
 def _write_keys(scene_id: int, key: int, preview: Preview) -> Job[None]:
-    """Keys that were saved with the file stay as they are, and so does a bake, until the flight changes."""
+    """Keys that were saved with the file stay as they are until the flight changes."""
     flight, keyed = flight_with_key(context_of(scene_id).scene, key), _keys_hash(preview.version, preview)
     if preview.order is None or not flight.id_data.is_editable:
         return
@@ -262,7 +259,7 @@ def _write_keys(scene_id: int, key: int, preview: Preview) -> Job[None]:
     if flight.get("keyed") == keyed and has_stand_ins:
         return
     flight["keyed"] = ""
-    keying.set_member_count(flight, max(len(preview.tracks), 1))
+    keying.set_member_count(flight, len(preview.tracks) or len(flight.members) or 1)
     if not preview.tracks:
         keying.park(flight, preview.order.start.position)
     for index, (track, on_ground) in enumerate(zip(preview.tracks, preview.on_ground, strict=True)):

@@ -47,10 +47,18 @@ def _speed(field: str, name: str, description: str, default: float, least: float
     )
 
 
+def _renamed(profile: Any, context: bpy.types.Context) -> None:
+    """Flights and exports tell flyers apart by name."""
+    others = [each.name for each in profile.id_data.navtools_sky.flyers if each != profile]
+    if (name := unused_name(profile.name.strip() or "flyer", others)) != profile.name:
+        profile.name = name
+    edited(profile, context)
+
+
 class NavtoolsFlyer(bpy.types.PropertyGroup):
     key: IntProperty(description="Ties flights to the flyer, whatever its name")
     name: StringProperty(
-        name="Name", description="The flyer's name in exports", default="dragon", update=edited
+        name="Name", description="The flyer's name in exports", default="dragon", update=_renamed
     )
     radius: metres_property(
         "Body Radius",
@@ -64,7 +72,7 @@ class NavtoolsFlyer(bpy.types.PropertyGroup):
     cruise_speed: _speed("cruise_speed", "Cruise Speed", "The speed that it flaps to keep", 30, 0.1, 1000)
     max_speed: _speed("max_speed", "Top Speed", "The most that it reaches in a dive", 40, 0.1, 2000)
     acceleration: number(
-        "Acceleration (m/s²)", "The thrust of flapping, and ordinary braking, in m/s²", 8, 0.011, 1000
+        "Acceleration (m/s²)", "The thrust of flapping, and ordinary braking, in m/s²", 8, 0.01, 1000
     )
     turn_rate: number("Turn Rate (°/s)", "The fastest that it turns, in degrees a second", 45, 1, 1440)
     max_climb: number("Climb Limit (°)", "Its steepest climb, in degrees", 35, 1, 90)
@@ -125,6 +133,7 @@ class NavtoolsSky(bpy.types.PropertyGroup):
         ],
         options=set(),
     )
+    show_spheres: switch("Spheres", "Make each waypoint as large as its safety radius", True, update=edited)
     show_limits: switch("Limits", "Draw the ceiling and the no-fly volumes", True)
 
 
@@ -149,11 +158,10 @@ def write_flyer(profile: Any, flyer: Flyer) -> None:
 
 def add_flyer(scene: bpy.types.Scene, flyer: Flyer) -> Any:
     flyers = scene.navtools_sky.flyers
-    name = unused_name(flyer.name, [profile.name for profile in flyers])
     key = max((profile.key for profile in flyers), default=-1) + 1
     profile = flyers.add()
     write_flyer(profile, flyer)
-    profile.key, profile.name = key, name
+    profile.key = key
     return profile
 
 

@@ -52,7 +52,7 @@ _POSES = {  # degrees up at the shoulder and at the wrist, and the driver
     "Trail": (8, 22, "cos(2 * pi * wingbeat) * effort * (1 - fold)"),
 }
 _GLIDING = (8, -8)
-_COLOURS = {"Flyer Body": (0.32, 0.03, 0.025, 1), "Flyer Wings": (0.85, 0.16, 0.05, 1)}
+_COLOURS = {"Flyer Body": (0.75, 0.05, 0.03, 1), "Flyer Wings": (1.0, 0.3, 0.06, 1)}
 
 
 def add_properties(obj: bpy.types.Object) -> None:

@@ -1,0 +1,87 @@
+"""How sky-roads and flights feel in Blender. docs/benchmarks/sky-editing.md has the method."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+
+import bpy
+import numpy as np
+
+from devtools.checkout import ROOT, load_extension
+from navtools.blender import jobs, overlay
+from navtools.blender.nav_objects import fill_mesh
+from navtools.blender.sky import measuring, preview
+from navtools.blender.sky.flights import active_flight
+from navtools.blender.sky.objects import sky_objects
+
+MOVES = 20
+FLYERS = 20
+FRAMES = 480
+
+
+def timed(work: Callable[[], object]) -> float:
+    began = time.process_time()
+    work()
+    return 1000 * (time.process_time() - began)
+
+
+def slices_until(done: Callable[[], object] = lambda: False) -> list[float]:
+    """The milliseconds of the handlers, of each slice that a timer would run, and of the overlay's Python."""
+    taken = [timed(bpy.context.view_layer.update)]
+    while not done() and jobs.background_tasks():
+        taken.append(timed(jobs.run_slice))
+    return [*taken, timed(lambda: overlay.collect(bpy.context))]
+
+
+def report(label: str, runs: list[list[float]]) -> None:
+    median, longest = np.median([sum(run) for run in runs]), max(map(max, runs))
+    print(f"{label}: median {median:.0f} ms, longest slice {longest:.0f} ms")
+
+
+def main() -> None:
+    sys.path.insert(0, str(ROOT.parent / "shared" / "tools"))
+    from scenes import valley
+
+    load_extension().register()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scene, mesh, rng = bpy.context.scene, bpy.data.meshes.new("Valley"), np.random.default_rng(0)
+    fill_mesh(scene, mesh, *valley())
+    scene.collection.objects.link(bpy.data.objects.new("Valley", mesh))
+    scene.navtools_sky.use_ceiling, scene.navtools_sky.ceiling = True, 1000
+    seconds = (timed(bpy.ops.navtools.generate_roads) + sum(slices_until())) / 1000
+    found = sky_objects(scene)
+    print(f"Generate Roads: {len(found.roads)} roads in {seconds:.1f} s")
+
+    runs = []
+    for index in rng.choice(len(found.waypoints), MOVES):
+        found.waypoints[index].location.z += 3
+        runs.append(slices_until())
+    report("Move a waypoint, until its radii are drawn", runs)
+
+    by_x = sorted(found.waypoints, key=lambda waypoint: waypoint.location.x + waypoint.location.y)
+    bpy.ops.navtools.plan_flight(start=by_x[len(by_x) // 10].location, goal=by_x[-1].location)
+    flight, to_path, to_keys = active_flight(scene), [], []
+    for index in rng.integers(len(by_x) // 2, len(by_x), MOVES):
+        before, flight.goal.location = preview.preview_of(flight), by_x[index].location
+        to_path.append(slices_until(lambda before=before: preview.preview_of(flight) is not before))
+        to_keys.append(to_path[-1] + slices_until())
+    report("Move the goal, until the path is drawn", to_path)
+    report("Move the goal, until the flight plays", to_keys)
+
+    flight.count = FLYERS
+    run, shown = slices_until(), preview.preview_of(flight)
+    assert shown and len(shown.tracks) == FLYERS and measuring.is_current(scene)
+    report(f"Fly {FLYERS} flyers for {shown.length:.0f} m", [run])
+    taken, least = [], np.inf
+    for frame in np.linspace(1, 24 * shown.tracks[0].duration, FRAMES).astype(int).tolist():
+        taken.append(timed(lambda frame=frame: scene.frame_set(frame)) + sum(slices_until()))
+        places = np.array([member.stand_in.matrix_world.translation for member in flight.members])
+        least = min(least, np.linalg.norm(places[:, None] - places, axis=2)[np.triu_indices(FLYERS, 1)].min())
+    print(f"Play them: {np.mean(taken):.1f} ms a frame; centres at least {least:.1f} m apart")
+
+
+if __name__ == "__main__":
+    main()
+    sys.stdout.flush()
+    os._exit(0)  # bpy's teardown can crash
