@@ -193,6 +193,31 @@ def test_stairs_become_a_ramp_of_few_triangles():
     assert len(baked(soup).triangles) <= 12
 
 
+@pytest.mark.parametrize("radius", [0.3, 0.6, 1.0, 2.0])
+@pytest.mark.parametrize("build", ["boxes", "buried", "open"])
+def test_wide_agents_climb_stairs_with_several_steps_to_a_cell(radius, build):
+    def tread(x, z):
+        low, run = {"boxes": (0, 0.28), "buried": (0, 3), "open": (z - 0.04, 0.3)}[build]
+        return box((x, -4, low), (x + run, 4, z))
+
+    steps = [tread(0.28 * i, 0.18 * i + 0.18) for i in range(10)]
+    soup = level(slab(-9, 1, -4, 4), *steps, box((2.8, -4, 0), (11, 4, 1.8)))
+    assert joins(soup, (-5, 0, 0), (7, 0, 1.8), count=3, radius=radius, height=3) == {True}
+
+
+@pytest.mark.parametrize("radius", [0.6, 2.0])
+def test_wide_agents_still_keep_to_their_step(radius):
+    floor, top = slab(-9, 9, -4, 4), [(0, -4, 0.4), (9, -4, 0.4), (9, 4, 0.4), (0, 4, 0.4)]
+    for platform in (box((0, -4, 0), (9, 4, 0.4)), quad(*top)):
+        assert joins(level(floor, platform), (-5, 0, 0), (5, 0, 0.4), radius=radius, height=3) == {False}
+
+
+def test_spiral_stairs_round_a_pole():
+    treads = [moved(box((0, -0.25, 0.14), (1.4, 0.25, 0.18)), 18 * i, (0, 0, 0.18 * i)) for i in range(40)]
+    soup = level(slab(-5, 5, -4, 4), box((-0.1, -0.1, 0), (0.1, 0.1, 9)), *treads)
+    assert joins(soup, goal=posed((0.75, 0, 0.18 * 38), 18 * 37)) == {True}
+
+
 def test_an_obstacle_only_object_blocks_but_is_not_stood_on():
     platform = box((-1, -2, 0), (1, 2, 0.2), flags=BLOCKS_WALKERS)
     assert joins(level(HALL, platform)) == {False}

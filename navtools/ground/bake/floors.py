@@ -132,7 +132,7 @@ def _link(keys: np.ndarray, cells: np.ndarray, first: np.ndarray, lattice: Latti
     count = len(keys)
     links = np.empty((4, count + 1), np.intp)
     links[2:] = count
-    reach = round((lattice.rise + lattice.slack) / QUANTUM)
+    reach = round((lattice.climb + lattice.slack) / QUANTUM)
     padded = np.append(keys, 1 << 62)
     nodes = np.arange(count)
     for direction, offset in enumerate((1, lattice.width)):

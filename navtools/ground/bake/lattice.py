@@ -32,7 +32,8 @@ class Lattice:
     radius: float  # cells
     height: float  # metres
     step: float  # metres
-    rise: float  # metres: the most that linked neighbours may differ, by a step or a slope
+    rise: float  # metres: the most that one step, or the slope over one cell, may add
+    climb: float  # metres: the most that linked neighbours may differ; a large cell holds several stairs
     least_upness: float  # the least z of a floor's unit normal
     gap: float  # cells: the widest gap in a floor that is walked over
     stride: int  # cells: the widest steep face, no higher than a step, that is walked over
@@ -44,6 +45,8 @@ class Lattice:
         cell = size / tile_cells
         slope = math.radians(min(agent.max_slope + 0.02, 89.99))  # float32 input blurs an exact limit
         gap = _WIDEST_GAP * min(1.0, agent.radius / 0.15)  # miniature levels have miniature gaps
+        rise = cell * math.tan(slope)
+        climb = rise + agent.max_step * (rise > agent.max_step / 2)
         return cls(
             cell=cell,
             tile_cells=tile_cells,
@@ -51,7 +54,8 @@ class Lattice:
             radius=max(agent.radius / cell, 0.75) if agent.radius else 0.0,  # a pole must cost some node
             height=agent.height,
             step=agent.max_step,
-            rise=max(agent.max_step, min(cell * math.tan(slope), agent.height / 2)),
+            rise=max(agent.max_step, min(rise, agent.height / 2)),
+            climb=max(agent.max_step, min(climb, 0.45 * agent.height)),
             least_upness=math.cos(slope),
             gap=max(gap / cell, 1.0),
             stride=min(math.ceil(agent.max_step / cell), 8),

@@ -164,7 +164,7 @@ def _ledge_corners(patch: Patch, floors: Floors, dead: DeadEnds) -> tuple[np.nda
     points = (
         rims.plan[0][0, chosen] + 1j * rims.plan[1][0, chosen] - complex(*lattice.window_start(patch.key))
     )
-    z, rise = rims.z[0, chosen], lattice.rise + lattice.slack
+    z, rise = rims.z[0, chosen], lattice.climb + lattice.slack
     vertex, node, quadrant = _nodes_round(floors, points, z - rise, z + rise)
     by_ledge = np.append(dead.rim >= 0, False)[dead.index[[quadrant, (quadrant + 1) & 3], node]].any(axis=0)
     on_ledge = (np.bincount(vertex[by_ledge], minlength=len(points)) > 0)[vertex]
@@ -191,7 +191,7 @@ def _hole_tips(
     before, after = (leaving * between.conj()).imag / turn, (between * arriving.conj()).imag / turn
     meet = (turn < -0.2) & (np.minimum(before, after) > 0) & (np.maximum(before, after) < lattice.gap + 2)
     first, second, tips = first[meet], second[meet], (points[first] + arriving * before)[meet]
-    z, reach = floors.z[dead.node[first]], min(2 * lattice.rise, lattice.height / 2) + lattice.slack
+    z, reach = floors.z[dead.node[first]], min(2 * lattice.climb, lattice.height / 2) + lattice.slack
     tip, node, _ = _nodes_round(floors, tips, z - reach, z + reach)
     ends = points[np.concatenate([first[tip], second[tip]])]
     return Obstacles(np.tile(node, 2), np.tile(tips[tip], 2), ends, np.ones(len(ends), bool))

@@ -34,7 +34,7 @@ def open_ground(patch: Patch, borders: Lines) -> Surface | None:
     for rows, marks in ((heights, probed), (heights.T, probed.T)):
         climb = rows[:, 1:] - rows[:, :-1]
         curve = climb[:, 1:] - climb[:, :-1]
-        if max(climb.max(), -climb.min()) * QUANTUM > lattice.rise:
+        if max(climb.max(), -climb.min()) * QUANTUM > lattice.climb:
             return None
         if max(curve.max(), -curve.min()) * QUANTUM > limits.bend:
             if limits.is_riser(curve[:, 1:] * QUANTUM, curve[:, :-1] * QUANTUM).any():

@@ -100,7 +100,8 @@ def _bridge_gaps(patch: Patch, axis: int, base: int) -> np.ndarray:
     lowest = np.searchsorted(places, wanted - 1e-6)
     bank, other = expand_ranges(lowest, np.searchsorted(places, wanted + lattice.gap) - lowest)
     bank, other = banks[bank], others[other]
-    level = np.flatnonzero(np.abs(far.start_z[other] - near.start_z[bank]) <= lattice.rise + lattice.slack)
+    climb = np.maximum(lattice.step, (far.start[other] - near.start[bank]) * (lattice.climb - lattice.step))
+    level = np.flatnonzero(np.abs(far.start_z[other] - near.start_z[bank]) <= climb + lattice.slack)
     nearest = level[run_starts(bank[level])]
     bank, other = bank[nearest], other[nearest]
 

@@ -67,22 +67,22 @@ def _missing_links(floors: Floors) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _wall_cuts(patch: Patch, axis: int, near: np.ndarray) -> list[tuple[np.ndarray, ...]]:
-    """Cuts that may block links, with what the two kinds differ in: how high they must be, and their toes."""
+    """Cuts that may block links, each with the least height over a node at which it matters."""
     lattice, rims = patch.lattice, patch.rims
     steep, edges = patch.steep_cuts(axis, near), patch.rim_cuts[axis]
     edges = edges.select(np.flatnonzero((rims.bare | (rims.kind == LID))[edges.source]))
     first, last = patch.lines(axis)
     found = []
-    for cuts, step, toe, has_toe in (
-        (steep, lattice.step, lattice.slack, patch.kind[steep.source] == SLOPE),
-        (edges, lattice.rise, -lattice.slack, rims.kind[edges.source] == LID),
+    for cuts, toe, has_toe in (
+        (steep, lattice.slack, patch.kind[steep.source] == SLOPE),
+        (edges, -lattice.slack, rims.kind[edges.source] == LID),
     ):
         begin = np.floor(cuts.start).clip(first, last)
         counts = ((np.floor(cuts.end) + 1).clip(first, last) - begin).astype(np.intp)
         cells = patch.cells(axis, begin.astype(np.intp), cuts.line)
-        steps = np.full(len(cells), step + lattice.slack)
         ends = cuts.start - begin, cuts.end - begin, cuts.start_z, cuts.end_z
-        found.append((np.full(len(cells), axis), cells, counts, *ends, steps, np.where(has_toe, toe, steps)))
+        least = np.where(has_toe, toe, lattice.step + lattice.slack)
+        found.append((np.full(len(cells), axis), cells, counts, *ends, least))
     return found
 
 
@@ -93,7 +93,7 @@ def _hit_walls(patch: Patch, floors: Floors, near: np.ndarray) -> tuple[np.ndarr
     """
     lattice = patch.lattice
     parts = zip(*_wall_cuts(patch, 0, near), *_wall_cuts(patch, 1, near), strict=True)
-    axis, cells, counts, start, end, start_z, end_z, step, least = map(np.concatenate, parts)
+    axis, cells, counts, start, end, start_z, end_z, least = map(np.concatenate, parts)
     head = lattice.height - lattice.slack
 
     # A cut over n links concerns n + 1 lattice points. Most find no node at its height, so ask that first.
@@ -118,7 +118,45 @@ def _hit_walls(patch: Patch, floors: Floors, near: np.ndarray) -> tuple[np.ndarr
     top, least = np.maximum(near_z, far_z), least[cut]
     enter, _ = clip_to_heights(near_z, far_z, least, head)
     hit = np.flatnonzero((top > least) & (np.minimum(near_z, far_z) < head))
-    return direction[hit], node[hit], (nearest + (furthest - nearest) * enter)[hit], (top > step[cut])[hit]
+    direction, node, top = direction[hit], node[hit], top[hit]
+    share = (nearest + (furthest - nearest) * enter)[hit]
+    blocks = top > lattice.step + lattice.slack
+    if lattice.climb > lattice.step:
+        doubt = np.flatnonzero(blocks & (top <= lattice.climb + lattice.slack))
+        footing = _footing_before(patch, floors, direction[doubt], node[doubt], share[doubt])
+        blocks[doubt] = top[doubt] > footing + lattice.step + lattice.slack
+    return direction, node, share, blocks
+
+
+def _floor_rims(patch: Patch, floors: Floors, turn: int) -> tuple[np.ndarray, ...]:
+    """Where floors end (turn 0) or begin (2) along links: direction, node, share, height over it, and rim."""
+    rise = patch.lattice.climb + patch.lattice.slack
+    found = []
+    for ahead in range(4):
+        cuts, (first, last) = patch.floor_ends[ahead ^ turn], patch.lines(ahead & 1)
+        seen = np.flatnonzero((cuts.start > first) & (cuts.start < last))
+        along = np.ceil(cuts.start[seen]).astype(np.intp) - (ahead < 2)
+        cells, share = patch.cells(ahead & 1, along, cuts.line[seen]), np.abs(cuts.start[seen] - along)
+        found.append((np.full(len(seen), ahead), cells, share, cuts.start_z[seen], cuts.source[seen]))
+    direction, cells, share, z, rim = map(np.concatenate, zip(*found, strict=True))
+    end, node = floors.between(cells, z - rise, z + rise)
+    return direction[end], node, share[end], z[end] - floors.z[node], rim[end]
+
+
+def _footing_before(
+    patch: Patch, floors: Floors, direction: np.ndarray, node: np.ndarray, share: np.ndarray
+) -> np.ndarray:
+    """The highest floor, over the node's, that an agent has stood on along a link before some share of it."""
+    footing, wanted = np.zeros(len(node)), 4 * node + direction
+    for turn, allowance in ((0, 0.01), (2, -0.01)):
+        rim_direction, rim_node, rim_share, height, _ = _floor_rims(patch, floors, turn)
+        links = 4 * rim_node + rim_direction
+        order = np.argsort(links)
+        first = np.searchsorted(links[order], wanted)
+        hit, rim = expand_ranges(first, np.searchsorted(links[order], wanted, "right") - first)
+        passed = rim_share[order[rim]] < share[hit] + allowance
+        np.maximum.at(footing, hit[passed], height[order[rim[passed]]])
+    return footing
 
 
 def _ledges(
@@ -126,21 +164,13 @@ def _ledges(
 ) -> tuple[np.ndarray, np.ndarray]:
     """How far along each missing link its floor ends, and at which rim, unless it reaches the next point."""
     lattice = patch.lattice
-    rise = lattice.rise + lattice.slack
+    rise = lattice.climb + lattice.slack
     ends, rim = np.full(len(node) + 1, -1.0), np.full(len(node) + 1, -1)
-    found = []
-    for ahead, cuts in enumerate(patch.floor_ends):
-        first, last = patch.lines(ahead & 1)
-        seen = np.flatnonzero((cuts.start > first) & (cuts.start < last))
-        along = np.ceil(cuts.start[seen]).astype(np.intp) - (ahead < 2)
-        cells, share = patch.cells(ahead & 1, along, cuts.line[seen]), np.abs(cuts.start[seen] - along)
-        found.append((np.full(len(seen), ahead), cells, share, cuts.start_z[seen], cuts.source[seen]))
-    aheads, cells, share, z, source = map(np.concatenate, zip(*found, strict=True))
-    end, at = floors.between(cells, z - rise, z + rise)
-    link, share = index[aheads[end], at], share[end]
+    ahead, at, share, _, source = _floor_rims(patch, floors, 0)
+    link = index[ahead, at]
     np.maximum.at(ends, link, share)
     furthest = share == ends[link]
-    rim[link[furthest]] = source[end[furthest]]
+    rim[link[furthest]] = source[furthest]
 
     ended = np.flatnonzero(ends[:-1] >= 0)
     offsets = np.array([1, lattice.width, -1, -lattice.width])

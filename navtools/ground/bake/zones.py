@@ -23,7 +23,7 @@ def split_labels(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def border_lines(patch: Patch, markup: Markup) -> Lines:
     x, y, z, _ = patch.edges(patch.area_ends)
-    reach = _give(patch) + patch.lattice.rise
+    reach = _give(patch) + patch.lattice.climb
     ends, low, high = [_in_tile(patch, x, y)], [z.min(axis=0) - reach], [z.max(axis=0) + reach]
     for prism in _prisms(patch, markup):
         corners = prism.outline[:, 0] + 1j * prism.outline[:, 1]
@@ -95,7 +95,7 @@ def _floor_areas(surface: Surface, patch: Patch) -> np.ndarray:
     x, y = patch.plan
     spot, face, z = locate(spots, _in_tile(patch, x[:, floors], y[:, floors]), patch.z[:, floors])
     area = patch.area[floors[face]]
-    under = np.flatnonzero(np.abs(z - heights[spot]) <= patch.lattice.rise + _give(patch))
+    under = np.flatnonzero(np.abs(z - heights[spot]) <= patch.lattice.climb + _give(patch))
     number, triangle = np.divmod(spot[under], len(surface.triangles))
     order = np.lexsort((z[under] + patch.lattice.slack * (area[under] > 0), number))
     areas = np.zeros(len(surface.triangles), np.uint8)
