@@ -66,7 +66,9 @@ class NAVTOOLS_PT_playtest(NavPanel, bpy.types.Panel):
                 session.problem_of(scene) or "Setting up…",
                 "ERROR" if session.problem_of(scene) else "SORTTIME",
             )
-        layout.row().prop(settings, "map", expand=True, text="Map")
+        row = layout.row()
+        row.use_property_split = False
+        row.prop(settings, "map", expand=True)
         if settings.map != "NONE":
             _draw_map_note(layout, context, run)
 
@@ -130,6 +132,7 @@ class PlaytestSection(NavPanel):
 
 class NAVTOOLS_PT_playtest_object(PlaytestSection, bpy.types.Panel):
     bl_label = ""
+    bl_order = 0
     bl_options: set[str] = set()
 
     @classmethod
@@ -183,6 +186,7 @@ def _draw_spawn(layout: bpy.types.UILayout, spawn: Any) -> None:
 
 class NAVTOOLS_PT_playtest_patrols(PlaytestSection, bpy.types.Panel):
     bl_label = "Patrols and Sight"
+    bl_order = 1
     bl_options: set[str] = set()
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -38,6 +38,7 @@ def _folded(layout: bpy.types.UILayout, label: str) -> bpy.types.UILayout | None
 
 class NAVTOOLS_PT_guard_types(PlaytestSection, bpy.types.Panel):
     bl_label = "Guard Types"
+    bl_order = 2
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.form()
@@ -56,6 +57,7 @@ class NAVTOOLS_PT_guard_types(PlaytestSection, bpy.types.Panel):
 
 class NAVTOOLS_PT_workers(PlaytestSection, bpy.types.Panel):
     bl_label = "Workers and Trade"
+    bl_order = 3
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.form()
@@ -85,6 +87,7 @@ class NAVTOOLS_PT_workers(PlaytestSection, bpy.types.Panel):
 
 class NAVTOOLS_PT_steering(PlaytestSection, bpy.types.Panel):
     bl_label = "Steering"
+    bl_order = 4
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.form(), context.scene.navtools_playtest
@@ -96,6 +99,7 @@ class NAVTOOLS_PT_steering(PlaytestSection, bpy.types.Panel):
 
 class NAVTOOLS_PT_dense_grid(PlaytestSection, bpy.types.Panel):
     bl_label = "Dense Grid"
+    bl_order = 5
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.form()
@@ -114,6 +118,7 @@ class NAVTOOLS_PT_dense_grid(PlaytestSection, bpy.types.Panel):
 
 class NAVTOOLS_PT_playtest_bake(PlaytestSection, bpy.types.Panel):
     bl_label = "Keyframes"
+    bl_order = 6
 
     def draw(self, context: bpy.types.Context) -> None:
         if not progress(self.layout, "navtools.bake_playtest"):

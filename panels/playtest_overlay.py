@@ -90,11 +90,8 @@ def _draw(
         for agent in guards[:_MOST_CONES]:
             yield from _sight(run, frame, agent, colours[agent])
     sides = recording.sides(frame, np.array(camera)) if camera else None
-    named = [
-        agent
-        for agent in there.tolist()
-        if recording.actors[agent].kind in ("guard", "worker") or frame.stuck[agent]
-    ]
+    named = [agent for agent in there.tolist() if recording.actors[agent].kind in ("guard", "worker")]
+    named += [agent for agent in there[frame.stuck[there]][:3].tolist() if agent not in named]
     for agent in named[:_MOST_LABELS] if settings.show_labels or sides else ():
         words = [
             "stuck" if frame.stuck[agent] else recording.labels[frame.states[agent]].replace("_", " ")
@@ -135,15 +132,16 @@ def _sight(run: session.Run, frame: Frame, agent: int, colour: np.ndarray) -> It
     if (target := frame.seeing[agent]) >= 0:
         chest = frame.positions[target] + (0, 0, CHEST * recording.actors[target].build.height)
         yield overlay.lines([[eye, chest]], colour, 2.5)
-    if recording.labels[frame.states[agent]] == "die":
+    if (mode := recording.labels[frame.states[agent]]) == "die":
         return
+    tint = palette.colour("path")[:3] if mode == "prowl" else colour[:3]  # green is lost on a blue navmesh
     angles = frame.headings[agent] + np.radians(actor.sight_angle) * np.linspace(-0.5, 0.5, _RAYS)
     rays = np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=1)
     hits = [airspace and airspace.index.cast(eye.tolist(), ray, actor.sight_range) for ray in rays.tolist()]
     feet[2] += 0.08
     rim = feet + rays * np.array([hit.distance if hit else actor.sight_range for hit in hits])[:, None]
-    yield overlay.triangles(np.stack([0 * rim[1:] + feet, rim[:-1], rim[1:]], axis=1), (*colour[:3], 0.22))
-    yield overlay.polyline([feet, *rim, feet], (*colour[:3], 0.8), 1.0)
+    yield overlay.triangles(np.stack([0 * rim[1:] + feet, rim[:-1], rim[1:]], axis=1), (*tint, 0.25))
+    yield overlay.polyline([feet, *rim, feet], (*tint, 0.8), 1.0)
 
 
 def _placed_obstacles(run: session.Run, frame: Frame) -> Obstacles:

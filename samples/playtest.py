@@ -9,7 +9,15 @@ from ..navtools.playtest.scenario import Spawn
 
 ORDER = 80
 
-_THIEF_ROUTE = ((-3, -8, 0), (3, -8.2, 0), (8, -3.5, 0), (2.5, 0, 0), (2, 6, 0), (-2.5, 4, 0))
+_THIEF_ROUTE = (
+    (-3, -8.2, 0),
+    (3, -8.2, 0),
+    (3, 0, 0),
+    (1, 6, 0),
+    (-3.5, 13.5, 0),
+    (-19, 13.5, 0),
+    (-18.8, -1.5, 0),
+)
 _SPAWNS = (
     Spawn("Hero", (-13, -3, 0), "worker", 2, type="hero", spacing=1.5),
     Spawn("Smith", (-7.5, -2, 0), "worker", type="smith"),
@@ -18,23 +26,23 @@ _SPAWNS = (
     Spawn("Bat", (20, -4, 0), "guard", type="bat", team="Yard"),
     Spawn(
         "Thief",
-        (-2.5, -1, 0),
+        (-12, -2, 0),
         "target",
         route=_THIEF_ROUTE,
         repeat=True,
-        speed=2.6,
+        speed=3.4,
         hit_points=1000,
         damage=3,
     ),
     Spawn("West Villager", (-5, -13, 0), count=4, facing=(1, 0, 0), route=((20.3, -8, 0),)),
-    Spawn("East Villager", (5, -13, 0), count=4, facing=(-1, 0, 0), route=((-20, -2, 0),)),
+    Spawn("East Villager", (5, -13, 0), count=4, facing=(-1, 0, 0), route=((-20, -13, 0),)),
 )
 _POINTS = {
     "Yard": ((5, -11, 0), (9, -5, 0), (19.5, -4, 0), (19, -13.5, 0)),
     "Terrace": ((11, 4, 3.2), (17, 10, 3.2), (11, 10, 3.2)),
 }
 _PLACES = (
-    Place("Meadow", (-18, -10.5, 0), "hunting_ground", 2.5, "hide", 3, 6.0),
+    Place("Meadow", (-18.5, -6, 0), "hunting_ground", 2.2, "hide", 3, 6.0),
     Place("Market", (-8.5, -4, 0), "market"),
     Place("Forge", (-7, -1.5, 0), "workshop", 1.0),
     Place("Inn", (-13, 6, 0), "home"),

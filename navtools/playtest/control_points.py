@@ -13,12 +13,12 @@ from ..ground.islands import Reach
 from ..ground.markup import Point
 from ..ground.results import Spot
 from ..ground.terrain import Terrain
+from .air import Air
 from .bodies import check_range
-from .ways import Air, Ground
+from .ways import Ground
 
 MOST_CONTROL_POINTS = 1000
 _NEIGHBOURS = 5
-_MOST_AIR_SEARCHES = 12
 _STOREY_WEIGHT = (1, 1, 3)  # so that another storey counts as another place
 
 
@@ -77,17 +77,11 @@ def walking_table(ground: Ground, spots: Sequence[Spot | None]) -> Job[np.ndarra
         start, goal = spots[first], spots[second]
         return (yield from ground.cost(start, goal)) if start and goal else math.inf
 
-    def worth_trying(first: int, second: int) -> bool:
-        start, goal = spots[first], spots[second]
-        return bool(start and goal and ground.query.reachable(start, goal))
-
     points = np.array([spot.point if spot else (np.nan,) * 3 for spot in spots]).reshape(-1, 3)
-    return _table(points * _STOREY_WEIGHT, cost, cost, worth_trying, not one_way)
+    return _table(points * _STOREY_WEIGHT, cost, cost, not one_way)
 
 
 def flying_table(air: Air, points: np.ndarray, radius: float) -> Job[np.ndarray]:
-    searches = iter(range(_MOST_AIR_SEARCHES))
-
     def straight(first: int, second: int) -> Job[float]:
         yield from ()
         return (
@@ -101,10 +95,7 @@ def flying_table(air: Air, points: np.ndarray, radius: float) -> Job[np.ndarray]
         length = lengths(np.diff(way.points, axis=0, prepend=points[first, None])).sum()
         return float(length) if way.complete else math.inf
 
-    def worth_trying(first: int, second: int) -> bool:
-        return air.is_clear(points[first], points[second], radius) or next(searches, None) is not None
-
-    return _table(points, straight, searched, worth_trying, True)
+    return _table(points, straight, searched, True)
 
 
 Cost = Callable[[int, int], Job[float]]
@@ -114,7 +105,6 @@ def _table(
     points: np.ndarray,
     near_cost: Cost,
     far_cost: Cost,
-    worth_trying: Callable[[int, int], bool],
     symmetric: bool,
 ) -> Job[np.ndarray]:
     """Join each point to its nearest, then join what that leaves apart, shortest gap first."""
@@ -143,7 +133,7 @@ def _table(
     while np.isfinite(open_gaps := np.where(np.isinf(costs), gaps, np.inf)).any():
         yield Progress(1.0, "Joining control points")
         first, second = divmod(int(open_gaps.argmin()), count)
-        cost = (yield from far_cost(first, second)) if worth_trying(first, second) else math.inf
+        cost = yield from far_cost(first, second)
         for start, end in [(first, second), (second, first)][: 1 + symmetric]:
             if math.isfinite(cost):
                 costs[start, end], nexts[start, end] = cost, end

@@ -9,6 +9,7 @@ from ..ground.edges import in_plan
 from ..ground.results import Spot
 from ..ground.strides import Strider
 from . import steering as behaviours
+from .air import Air
 from .avoidance import SENSE, Pairs, Steering, add_up, avoid, repulsion, separate, shift
 from .bodies import Bodies
 from .clock import DT
@@ -16,7 +17,7 @@ from .obstacles import Obstacles
 from .orders import Order, Orders
 from .room import spread_out
 from .spatial import Layer, SpatialGrid
-from .ways import Air, Ground
+from .ways import Ground
 
 _SKIN = 0.8  # metres added to the search for neighbours, so that its result lasts some ticks
 _SLOW = 0.35  # of its speed: less headway than this is being hindered

@@ -7,10 +7,11 @@ import numpy as np
 from ..core.jobs import Job, portion
 from ..geometry.spline import lengths
 from ..ground.results import Spot
+from .air import Air
 from .casting import marker_spot
 from .control_points import flying_table, walking_table
 from .scenario import PlaytestMarkup, Scenario
-from .ways import Air, Ground
+from .ways import Ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,5 +71,5 @@ def next_hop_tables(scenario: Scenario) -> Job[tuple[np.ndarray, np.ndarray]]:
     """For walking on the first navmesh, and for flying."""
     ground = Ground(scenario.navmeshes[0])
     walking = yield from portion(walking_network(scenario.markup, ground), 0, 0.7)
-    flying = yield from portion(flying_network(scenario, ground, Air(scenario.airspace)), 0.7, 1)
+    flying = yield from portion(flying_network(scenario, ground, Air(scenario.airspace, ground)), 0.7, 1)
     return walking.nexts, flying.nexts

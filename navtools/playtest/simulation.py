@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.jobs import Job, Progress, portion
 from ..ground.grid import derive_grid
+from .air import Air
 from .bodies import Bodies
 from .casting import Cast, cast_scenario, how_far_off, marker_spot, open_stage
 from .clock import ticks
@@ -18,7 +19,7 @@ from .scenario import Scenario, Spawn
 from .stage import Problem, Stage
 from .walkers import Walkers
 from .watch import Watch
-from .ways import Air, Ground
+from .ways import Ground
 from .workforce import Workforce, reachable_places
 
 # For a tick, where puppets' feet and obstacles' centres are, by name: x, y, z and yaw. The rest stay.
@@ -115,7 +116,12 @@ def set_up(scenario: Scenario, poses: Poses | None = None) -> Job[Simulation]:
     rng = np.random.default_rng(scenario.seed)
     bodies = Bodies([actor.build for actor in cast.actors], [actor.mesh for actor in cast.actors])
     crowd = Crowd(
-        bodies, grounds, Air(scenario.airspace), Obstacles(scenario.obstacles), scenario.steering, rng
+        bodies,
+        grounds,
+        Air(scenario.airspace, grounds[0]),
+        Obstacles(scenario.obstacles),
+        scenario.steering,
+        rng,
     )
     stage = Stage(scenario, cast.actors, crowd, rng)
     yield from portion(open_stage(stage, cast), 0.4, 0.5)

@@ -1,7 +1,7 @@
-"""Finding the way for one agent: over the navmesh, over the dense grid, or through the air."""
+"""Finding the way for one walker: over the navmesh or over the dense grid."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -15,16 +15,12 @@ from ..ground.markup import Door, Point
 from ..ground.navmesh import NavMesh
 from ..ground.query import NavQuery
 from ..ground.results import Path, Spot, Status
-from ..sky.airspace import Airspace
-from ..sky.detour import find_detour
-from ..sky.flyer import PRESETS
 
 Blocks = Callable[[np.ndarray], np.ndarray]  # which of some (N, 3) points an obstacle covers
 
 _LARGE_NAVMESH = 4_000  # triangles, past which a quicker and less exact search is used
 _LOCAL_CELL = 0.2  # metres
 _MOST_BANS = 5
-_AIR_MARGIN = 0.02  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +67,16 @@ class Ground:
     def find(self, start: Spot, goal: Spot, keep_off: bool = True) -> Job[Way]:
         if self.grid is not None:
             return (yield from _over_grid(self.grid, start.point, goal.point))
-        way = _way_of((yield from self.query.path_job(start, goal, self._method)), start)
+        way = _way_of((yield from self.path(start, goal)), start)
         return self._off_corners(start, way) if keep_off else way
+
+    def path(self, start: Spot, goal: Spot) -> Job[Path]:
+        return self.query.path_job(start, goal, self._method)
 
     def cost(self, start: Spot, goal: Spot) -> Job[float]:
         if not self.query.reachable(start, goal):
             return math.inf
-        return (yield from self.query.path_job(start, goal, self._method)).cost
+        return (yield from self.path(start, goal)).cost
 
     def sidestep(self, start: Spot, rejoin: np.ndarray, blocks: Blocks, reach: float) -> Job[Way]:
         """Round obstacles to a point nearby, over a small grid that extends `reach` beyond both ends."""
@@ -157,53 +156,3 @@ def _over_grid(
     }
     ending = np.array([goal] if route.complete else []).reshape(-1, 3)
     return _corners(np.concatenate([[start], grid.centres[route.nodes], ending]), links, route.complete)
-
-
-class Air:
-    """Flyers are spheres. All points here are their centres."""
-
-    def __init__(self, airspace: Airspace | None) -> None:
-        self.airspace = airspace
-        self._found: dict[tuple[float, ...], Way] = {}
-
-    def is_clear(self, start: np.ndarray, goal: np.ndarray, radius: float) -> bool:
-        # A little slimmer than the body, which may be resting against something.
-        return not self.airspace or self.airspace.line_is_clear(
-            start.tolist(), goal.tolist(), 0.7 * radius, 0.1 * radius
-        )
-
-    def over(self, point: np.ndarray, height: float, radius: float) -> np.ndarray:
-        """`height` above a point, or as high as the room over it allows."""
-        if self.airspace:
-            hit = self.airspace.index.cast(
-                (point[0], point[1], point[2] + radius), (0.0, 0.0, 1.0), height + radius
-            )
-            roof = min(hit.position[2] if hit else math.inf, self.airspace.limits.ceiling) - point[2]
-            height = max(min(height, roof - 2 * radius), min(height, roof / 2))
-        return point + np.array((0.0, 0.0, height))
-
-    def find(
-        self, start: np.ndarray, goal: np.ndarray, radius: float, stops: Sequence[np.ndarray] = ()
-    ) -> Job[Way]:
-        """Straight, or by one stop, or by a search of the free space, which takes a thousand times longer."""
-        if not self.airspace or self.is_clear(start, goal, radius):
-            return Way(goal[None])
-        for via in _shortest_first(start, goal, stops):
-            if self.is_clear(start, via, radius) and self.is_clear(via, goal, radius):
-                return Way(np.array([via, goal]))
-        key = (radius, *np.round(np.concatenate([start, goal]) / (4 * radius)))
-        known = self._found.get(key)
-        if not known or not self.is_clear(start, known.points[0], radius):
-            flyer = replace(PRESETS["drone"], radius=0.8 * radius)
-            detour = yield from find_detour(self.airspace, flyer, start, goal, _AIR_MARGIN)
-            known = self._found[key] = Way(detour.points[len(detour.points) > 1 :], complete=detour.complete)
-        return known
-
-
-def _shortest_first(start: np.ndarray, goal: np.ndarray, stops: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-    distance = math.dist(start, goal)
-    hops = [(start + goal) / 2 + (0, 0, share * distance) for share in (0.15, 0.3, 0.6)]
-    candidates = np.array([*hops, *stops])
-    return iter(
-        candidates[np.argsort(lengths(candidates - start) + lengths(candidates - goal), kind="stable")[:10]]
-    )
