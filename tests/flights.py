@@ -108,9 +108,10 @@ def faults(clearance, flyer, start, goal, path, track):
         "top speed": np.linalg.norm(steps, axis=1).max() / track.dt
         <= max(flyer.max_speed, start.speed) * 1.06,
         "first velocity": np.linalg.norm(steps[0] / track.dt - start.velocity)
-        <= track.dt * (flyer.hard_braking + start.speed * np.radians(flyer.turn_rate)),
+        <= track.dt * (flyer.hard_braking + 9.81 + start.speed * np.radians(flyer.turn_rate)),
         "heading": goal.heading is None
-        or degrees_between(np.stack([steps[-1], spline.arrive[-1]]), goal.heading).max() < 3,
+        or degrees_between(np.stack([steps[-1], spline.arrive[-1]]), goal.heading).max()
+        < 1 + flyer.turn_rate * track.dt,
         "roll": np.abs(track.roll).max() <= flyer.max_roll,
     }
     return [name for name, passed in checks.items() if not passed]

@@ -83,6 +83,16 @@ def test_a_knocked_flyer_comes_back_and_never_enters_the_ground(push, time):
     assert track.points[:, 2].min() >= DRAGON.radius and track.duration < 50
 
 
+@pytest.mark.parametrize("name", PRESETS)
+def test_knocks_at_any_time_never_keep_it_from_arriving(name):
+    rng, flyer = np.random.default_rng(1), PRESETS[name]
+    planner, goal = planner_in(OPEN, flyer), Goal((2 * flyer.cruise_speed, 0, 60))
+    for _ in range(8):
+        knocks = [Knock(rng.uniform(0, 4), rng.normal(size=3) * flyer.cruise_speed) for _ in range(3)]
+        track = drain(simulate(planner, Start((0, 0, 60)), goal, knocks, duration=40))
+        assert track.arrived and np.linalg.norm(track.points[-1] - goal.position) <= 0.02 * flyer.radius
+
+
 def test_knocked_behind_a_wall_it_plans_again():
     boxes = Boxes(GROUND, ((150, 8, 0), (420, 14, 300)))
     track = drain(simulate(planner_in(boxes), CRUISING, Goal((600, 0, 60)), [Knock(3.5, (0, 110, 0))]))

@@ -12,7 +12,7 @@ from navtools.sky.airspace import Airspace
 from navtools.sky.flyer import PRESETS, Flyer, Motion
 from navtools.sky.network import Limits, Network, NoFly, Stretch
 from navtools.sky.planner import Planner
-from navtools.sky.request import Goal, Start
+from navtools.sky.request import Arrival, Goal, Start
 from navtools.sky.track import fly_path
 
 WEST, EAST = (-400, 0, 60), (400, 0, 60)
@@ -218,6 +218,13 @@ def test_a_flight_to_where_it_is():
     path = drain(planner.plan(Start(WEST), Goal(WEST))).path
     assert path.length == 0 and drain(fly_path(path)).points.tolist() == [list(WEST)]
     assert planned(OPEN, Network(), Start(WEST, (30, 0, 0)), WEST).path.length > 100
+
+
+def test_a_slow_turner_that_passes_its_goal_in_a_turn_hits_it_exactly():
+    flyer = replace(DRAGON.at_speed(50), turn_rate=15)
+    for heading in ((0, -1, 0), (-1, 0, 0)):
+        goal = Goal((-180, 0, 50), heading, Arrival.PASS)
+        assert planned(OPEN, Network(), Start((0, 0, 50), (0, -33, 0)), goal, flyer).status == "complete"
 
 
 def test_a_cancelled_plan_leaves_the_planner_sound():

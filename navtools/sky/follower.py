@@ -14,6 +14,7 @@ from .request import Arrival
 
 _ROLL_LAG, _PITCH_LAG, _SHOVE_LAG = 0.25, 0.3, 0.4  # seconds
 _SHARPEST = 0.99  # of the turn rate, so that rounded positions never show more than all of it
+_ON_TARGET = 0.01  # body radii
 _BOB = 0.06  # body radii
 _FLARE = 35.0  # degrees nose up
 _FULL_EFFORT = (Motion.TAKE_OFF, Motion.HOVER, Motion.STOP, Motion.LAND)
@@ -105,7 +106,8 @@ class Follower:
     @property
     def is_astray(self) -> bool:
         """Further from the path than cutting corners explains, so the plan no longer vouches for it."""
-        return self.off_path > min(self._rooms[self._row(self.along)], 0.1 * self.flyer.turn_radius)
+        closable = 0.2 * (self._length - self.along) + _ON_TARGET * self.flyer.radius
+        return self.off_path > min(self._rooms[self._row(self.along)], 0.1 * self.flyer.turn_radius, closable)
 
     def _change_speed(self, dt: float, wanted: float) -> float:
         """Gives the metres to fly in this tick."""
@@ -133,21 +135,23 @@ class Follower:
             )
             facing = self.direction is toward
         sx, sy, sz = self.shove
-        if self.probe_along >= self._length and gap <= step * 1.05 and not (sx or sy or sz):
-            self.along, self.arrived = self._length, True
-            dx, dy, dz = self.direction
-            self.position = probe if facing else (x + dx * gap, y + dy * gap, z + dz * gap)
-            self.speed = self.speed if self.path.arrival == Arrival.PASS else 0.0
-            return
         dx, dy, dz = self.direction
+        if self.probe_along >= self._length and gap <= step * 1.05 and not (sx or sy or sz):
+            end = probe if facing else (x + dx * gap, y + dy * gap, z + dz * gap)
+            if math.dist(end, probe) <= 2 * _ON_TARGET * self.flyer.radius:
+                self.position, self.along, self.arrived, self.off_path = end, self._length, True, 0.0
+                self.speed = self.speed if self.path.arrival == Arrival.PASS else 0.0
+                return
         self.position = x, y, z = x + dx * step + sx * dt, y + dy * step + sy * dt, z + dz * step + sz * dt
         if sx or sy or sz:
             kept = math.exp(-dt / _SHOVE_LAG) if math.hypot(sx, sy, sz) > 0.02 * self.flyer.radius else 0.0
             self.shove = sx * kept, sy * kept, sz * kept
         guess = min(self.along + step, self._length)
+        if gap < self.off_path / 2:  # knocked across a bend, it has met the path again at the probe
+            guess = self.probe_along
         (px, py, pz), (tx, ty, tz) = self.on_path(guess)
         beyond = (x - px) * tx + (y - py) * ty + (z - pz) * tz
-        self.along = min(max(guess + min(beyond, step), self.along), self._length)
+        self.along = min(max(guess + beyond, self.along), self.probe_along + step, self._length)
         self.off_path = math.sqrt(
             max((x - px) ** 2 + (y - py) ** 2 + (z - pz) ** 2 - min(beyond**2, step**2), 0)
         )

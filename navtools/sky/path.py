@@ -21,7 +21,8 @@ _SETTLING_TIME = 0.4  # seconds before the goal from which it flies exactly on t
 _LEAST_ROWS = 16  # per segment
 _MOST_ROWS = 2000
 _SURGE = 1.05  # how far a wingbeat may carry it past a speed that the designer set
-_LEAD_SLOPE = 0.25  # metres of lead gained or lost per metre flown, so that an old error has time to fade
+# Metres of lead gained or lost per metre flown. Losing it in a turn tightens the turn: by 3% at this slope.
+_LEAD_SLOPE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
