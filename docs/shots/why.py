@@ -1,0 +1,52 @@
+"""The pictures of why.md and route-checks.md, and the agent's jumps and the islands for markup.md."""
+
+import importlib
+
+import bpy
+
+PANELS = ("NAVTOOLS_PT_path", "NAVTOOLS_PT_checks", "NAVTOOLS_PT_jumps", "NAVTOOLS_PT_islands")
+
+
+def steps(ui):
+    stage = importlib.import_module(f"{ui.extension}.devtools.stage")
+    stage.open_panels(*PANELS)
+    yield from stage.clear_stage(ui)
+    scene, ops = bpy.context.scene, bpy.ops.navtools
+    for part in ("level", "markup", "navmesh"):
+        stage.module(ui, f"samples.{part}").add_to_sample(bpy.context)
+    bpy.data.objects.remove(scene.objects["Dragon flies to the tower"])
+    scene.navtools_ground.show_edges = False
+    stage.look(ui, (4.5, -1, 0), 56)
+    yield from stage.settle(ui)
+    yield from ui.shot("markup")
+
+    building = stage.module(ui, "samples.building")
+    barrel = building.add_solid(
+        scene, "Barrel", [building.block((5.48, 9.3, 0), (6.3, 9.98, 1.9))], "Wood", (0.45, 0.3, 0.17)
+    )
+    barrel.location.y += 0.01
+    with ui.viewport():
+        ops.toggle_door(name="Vault Door")
+        ops.find_path(start=(3, 8.5, 0), goal=(5.5, 12.3, 0))
+    stage.look(ui, (5, 10, 0), 30, tilt=28, turn=-20)
+    yield from stage.settle(ui)
+    yield from ui.shot("before")
+    with ui.viewport():
+        ops.why("INVOKE_DEFAULT")
+    yield from stage.settle(ui)
+    yield from ui.shot("why")
+
+    stage.look(ui, (9, -2, 0), 14, tilt=72, turn=10)
+    with ui.viewport():
+        ops.pick_spot("INVOKE_DEFAULT")
+    yield from ui.click(ui.pixel((9.5, -0.6, 0)))
+    yield from stage.settle(ui)
+    ui.key("ESC")
+    yield from ui.shot("bare-spot")
+
+    stage.look(ui, (6, 9, 0), 18, tilt=35, turn=-20)
+    with ui.viewport():
+        ops.clear_path()
+        ops.show_object(name="Vault opens")
+    yield from stage.settle(ui)
+    yield from ui.shot("route-checks")
