@@ -5,16 +5,15 @@ import math
 import statistics
 import sys
 import time
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from devtools.checkout import ROOT
 from navtools.checks.findings import Finding, Reason
 from navtools.checks.site import Site
-from navtools.checks.why import Answer
 from navtools.core.errors import NavError
 from navtools.geometry.soup import Soup
 from navtools.ground.agent import Agent
@@ -93,56 +92,46 @@ def speed(count: int, processes: int | None, names: list[str]) -> None:
         bake, ratios = statistics.median(bakes), []
         for start, goal in questions(site, count):
             began = clock()
-            blockages.ask(replace(site), start, goal)  # a copy, so that nothing is cached
+            with using_processes(processes):
+                blockages.ask(replace(site), start, goal)  # a copy, so that nothing is cached
             ratios.append(1 + (clock() - began) / bake)
         print(f"| {name} | {bake:.2f} s | {statistics.median(ratios):.2f} | {max(ratios):.2f} |", flush=True)
 
 
-def relaxed(agent: Agent, finding: Finding, margin: int) -> Agent:
-    """The agent with one limit moved just past a measurement (margin 1), or just short of it (-1)."""
+def relaxed(agent: Agent, finding: Finding) -> Agent:
+    """The agent with one limit moved just past a measurement."""
     value = finding.measured
-    if finding.reason == Reason.NARROW:
-        return replace(agent, radius=min(agent.radius, (value - 0.06 * margin) / 2))
+    if finding.reason == Reason.NARROW and value > 0.26:
+        return replace(agent, radius=min(agent.radius, (value - 0.06) / 2))
     if finding.reason == Reason.LOW:
-        return replace(agent, height=min(agent.height, value - 0.03 * margin))
+        return replace(agent, height=min(agent.height, value - 0.03))
     if finding.reason == Reason.STEP:
-        return replace(agent, max_step=max(agent.max_step, value + 0.03 * margin))
+        return replace(agent, max_step=max(agent.max_step, value + 0.03))
     if finding.reason == Reason.SLOPE:
-        return replace(agent, max_slope=max(agent.max_slope, value + 2 * margin))
-    raise NavError("No setting closes a gap")
-
-
-def opens(soup: Soup, agent: Agent, answer: Answer, margin: int, ends: tuple[np.ndarray, np.ndarray]) -> bool:
-    for finding in answer.findings:
-        agent = relaxed(agent, finding, margin)
-    if agent.radius < 0.1:
-        raise NavError("Too thin to bake")
-    return NavQuery(blockages.site_of(soup, BakeSettings(agent, 0.1)).navmesh).reachable(*ends)
+        return replace(agent, max_slope=max(agent.max_slope, value + 2))
+    raise NavError("No setting closes a gap, or fits through a crack")
 
 
 def confirmed(count: int, names: list[str], verbose: bool) -> None:
-    print("| Level | Answers | Testable | Opens the route | Single obstacles | No less would do |")
-    print("| --- | --: | --: | --: | --: | --: |")
+    print("| Level | Answers | Testable | Confirmed |\n| --- | --: | --: | --: |")
     for name in names:
-        soup, tally = public_level(name), Counter[str]()
+        soup, answers, results = public_level(name), 0, []
         for agent in (Agent(), *AWKWARD):
             site, seen = blockages.site_of(soup, BakeSettings(agent, 0.1)), set()
             for ends in questions(site, count):
-                answer = blockages.ask(site, *ends)
-                if (figures := tuple((f.reason, round(f.measured, 2)) for f in answer.findings)) in seen:
+                findings = blockages.ask(site, *ends).findings
+                if (figures := tuple((each.reason, round(each.measured, 2)) for each in findings)) in seen:
                     continue
                 seen.add(figures)
-                tally["answers"] += 1
+                answers += 1
                 try:
-                    enough = opens(soup, agent, answer, 1, ends)
-                    least = len(figures) == 1 and not opens(soup, agent, answer, -1, ends)
-                except NavError:  # a gap, or a step higher than the agent
+                    settings = BakeSettings(reduce(relaxed, findings, agent), 0.1)
+                except NavError:  # also a step that is higher than the agent
                     continue
-                tally.update(testable=1, enough=enough, single=len(figures) == 1, least=least)
-                if verbose and not (enough and (least or len(figures) > 1)):
-                    print(agent.name, enough, least, np.round(ends, 2).tolist(), *answer.findings, sep="\n  ")
-        cells = (tally[key] for key in ("answers", "testable", "enough", "single", "least"))
-        print(f"| {name} | {' | '.join(map(str, cells))} |", flush=True)
+                results.append(NavQuery(blockages.site_of(soup, settings).navmesh).reachable(*ends))
+                if verbose and not results[-1]:
+                    print(agent.name, np.round(ends, 2).tolist(), *findings, sep="\n  ")
+        print(f"| {name} | {answers} | {len(results)} | {sum(results)} |", flush=True)
 
 
 def main() -> None:

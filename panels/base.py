@@ -32,7 +32,7 @@ def message(
     column = layout.column(align=True)
     column.scale_y = 0.85
     for number, line in enumerate(textwrap.wrap(text, max(int((width - 85 - margin) / 5.9), 12))):
-        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+        column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
 
 
 def progress(layout: bpy.types.UILayout, key: Hashable) -> bool:

@@ -52,7 +52,7 @@ def _shape_drawings(authored: Authored) -> Iterator[overlay.Drawing]:
     def of_area(area: int | None, alpha: float = 1.0) -> RGBA:
         return (*authored.area_types[area].color, alpha) if area else colour("surface", alpha)
 
-    tints = {"BLOCK": colour("bad"), "BOUND": colour("accent")}
+    tints = {"BLOCK": colour("bad"), "BOUND": colour("accent", 0.3)}
     shapes = [(tints.get(each.effect) or of_area(each.area), each.shape) for each in authored.volumes]
     shapes += [(colour("good" if each.door.open else "bad"), each.shape) for each in authored.doorways]
     for tint, alike in groupby(sorted(shapes, key=lambda each: each[0]), key=lambda each: each[0]):

@@ -15,6 +15,12 @@ from .sky import EYRIE, TOWER
 ORDER = 45
 
 YARD, TERRACE, VAULT, PLINTH = (-18, -10, 0), (12, 7, STOREY), (5.5, 12.3, 0), (14.5, -9.5, 1.2)
+_AREAS = (
+    ("mud", 5.0, (0.45, 0.25, 0.08)),
+    ("planks", 1.2, (0.9, 0.62, 0.0)),
+    ("holy", 3.0, (0.55, 0.4, 0.85)),
+    ("road", 0.7, (0.85, 0.85, 0.8)),
+)
 
 
 def add_to_sample(context: bpy.types.Context) -> None:
@@ -38,8 +44,8 @@ def add_to_sample(context: bpy.types.Context) -> None:
 
 
 def _add_areas(scene: bpy.types.Scene) -> None:
-    for name, cost in (("mud", 5.0), ("planks", 1.2), ("holy", 3.0), ("road", 0.7)):
-        add_area(scene, name, cost)
+    for name, cost, colour in _AREAS:
+        add_area(scene, name, cost).colour = colour
     adding.add_volume(scene, "AREA", (-14.5, -10.5, 0), (2.6, 4, 1), "mud").rotation_euler.z = 0.3
     bpy.data.materials[WOOD[0]].navtools.area = "planks"
     _named(scene, "Plinth").navtools.area = "holy"

@@ -139,9 +139,67 @@ def two_doors(rng):
     return Blockage(parts, "narrow", width, (0, 2, 0), ("Wall",))
 
 
+def bars(rng):
+    """One of the gaps is a little wider than the rest."""
+    width, wide = rng.uniform(0.3, 0.56), rng.integers(8)
+    edges = np.cumsum([0.1 + width - 0.04 * (n != wide) for n in range(24)]) - 3.05
+    parts = [hall(), *(box((-0.05, y - 0.05, 0), (0.05, y + 0.05, 3), "Bars") for y in (-3.05, *edges))]
+    return Blockage(parts, "narrow", width, (0, edges[wide] - 0.05 - width / 2, 0), ("Bars",))
+
+
+def narrow_stairs(rng):
+    width, y = rng.uniform(0.35, 0.56), rng.uniform(-2, 2)
+    parts = [hall(), box((0.75, -3, 0), (8, 3, 1.26), "Dais")]
+    parts += [
+        box((0.25 * n - 0.75, y - 1, 0), (0.25 * n - 0.5, y + 1, 0.18 * n + 0.18), "Stairs") for n in range(6)
+    ]
+    return Blockage(
+        [*parts, *wall(0, y, width, 0.8)], "narrow", width, (0, y, 0.6), ("Wall",), goal=(6, 0, 1.26)
+    )
+
+
+def sill(rng):
+    height, y = rng.uniform(0.38, 0.9), rng.uniform(-2, 2)
+    parts = [hall(), *wall(0, y, 0.9), box((-0.1, y - 0.45, 2.1), (0.1, y + 0.45, 3), "Wall")]
+    parts.append(box((-0.1, y - 0.45, 0), (0.1, y + 0.45, height), "Sill"))
+    return Blockage(parts, "step", height, (0, y, height / 2), ("Sill",))
+
+
+def pit_in_corridor(rng):
+    width, y = rng.uniform(0.3, 2), rng.uniform(-2, 2)
+    parts = [hall(-8, -width / 2), hall(width / 2, 8), *wall(0, y, rng.uniform(0.75, 1.5), 5)]
+    return Blockage(parts, "gap", width, (0, y, 0), ("Floor",))
+
+
+def ridge(rng):
+    """Bare sheets, with nothing under them."""
+    angle = rng.uniform(47, 75)
+    top = 0.5 * math.tan(math.radians(angle))
+    spans = [
+        (-8, 0, -0.5, 0, "Floor"),
+        (-0.5, 0, 0, top, "Ridge"),
+        (0, top, 0.5, 0, "Ridge"),
+        (0.5, 0, 8, 0, "Floor"),
+    ]
+    parts = [quad((a, -3, z), (b, -3, to), (b, 3, to), (a, 3, z), name) for a, z, b, to, name in spans]
+    return Blockage(parts, "slope", angle, (0, 0, top * 0.75), ("Ridge",))
+
+
+def clutter(rng):
+    """Crates, kerbs and tables behind both ends: small obstacles that lead nowhere."""
+    parts = []
+    for x in (-1, 1):
+        parts.append(hall(*sorted((8 * x, 14 * x))))
+        for _ in range(6):
+            (a, b), z = rng.uniform(0.2, 0.9, 2), rng.choice([0, 0, 1.7])
+            prop = box((-a, -b, z), (a, b, z + rng.uniform(0.1, 1)), "Prop")
+            parts.append(moved(prop, rng.uniform(0, 90), (x * rng.uniform(9.5, 13), rng.uniform(-2, 2), 0)))
+    return parts
+
+
 KINDS = [
-    doorway, fence, crate_in_door, corridor, plank, beam, low_door, platform, hurdle, odd_stair,
-    steep_ramp, chasm, broken_bridge, two_doors,
+    doorway, fence, crate_in_door, corridor, plank, two_doors, bars, narrow_stairs, beam, low_door,
+    platform, hurdle, odd_stair, sill, steep_ramp, ridge, chasm, broken_bridge, pit_in_corridor,
 ]  # fmt: skip
 
 
@@ -160,7 +218,10 @@ def trial(kind, seed):
     """A blockage at a random angle and place, and the answer for it."""
     rng = np.random.default_rng([seed, KINDS.index(kind)])
     case, pose = kind(rng), (rng.uniform(0, 360) * (seed % 5 > 0), rng.uniform(-20, 20, 3))
-    answer = ask(site_of(moved(level(*case.parts), *pose)), *posed([case.start, case.goal], *pose))
+    answer = ask(
+        site_of(moved(level(*case.parts, *clutter(rng) * (seed % 2)), *pose)),
+        *posed([case.start, case.goal], *pose),
+    )
     return replace(case, place=posed(case.place, *pose)), answer
 
 

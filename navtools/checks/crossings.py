@@ -1,6 +1,7 @@
 """The graph that `why` searches: regions of the navmesh, and every way from one to another."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from .gauge import Gauge
 from .leaps import Outline, find_ledges, is_in_sight, leaps_from, measure_leap
 from .measure import measure_track
 from .passes import GRADE, Passes
-from .rules import Regions
+from .rules import Rule
 
 # What an obstacle costs besides its size. One obstacle of a size up to this beats two of none: the
 # designer then has a single thing to mend.
@@ -23,7 +24,10 @@ PER_OBSTACLE = 2.5
 _SAME_PLACE = 0.3  # for a second fault of one place, such as a step under a low lintel
 _PER_METRE = 0.002  # of detour: among equals, the obstacle on the straight way
 _AS_EXPECTED = 0.06  # an estimate that was no further off stands, so that its equals need no measuring
-_PLACES_PER_PAIR = 12
+_PLACES_PER_PAIR = 8
+_PLACES_INTO_GOAL = 60  # such as every gap in a row of bars
+_MOST_OPENED = 6
+_FAR_GAP = 2.5  # the size from which only the nearest place counts
 _SIGHT_LINES = 4  # tried from one region to another
 
 
@@ -39,7 +43,7 @@ class Crossings:
     """Costs begin as low estimates, and are put right only for the ways that a search wants to use."""
 
     def __init__(
-        self, gauge: Gauge, regions: Regions, passes: Passes, outline: Outline, start: Point, goal: Point
+        self, gauge: Gauge, rules: list[Rule], passes: Passes, outline: Outline, start: Point, goal: Point
     ) -> None:
         self._gauge, self._passes, self._outline, self._start, self._goal = (
             gauge,
@@ -52,8 +56,9 @@ class Crossings:
             lambda: defaultdict(list)
         )
         self._opened: set[int] = set()
+        self._beside_goal: set[int] = set()
         self._ledges = find_ledges(gauge, outline)
-        for here, there, ends, findings in regions.rules(start, goal):
+        for here, there, ends, findings in rules:
             detour = float(self._detours(ends[None])[0]) if findings else 0.0
             self._add(here, there, Crossing(PER_OBSTACLE * len(findings) + detour, ends, findings))
 
@@ -63,6 +68,21 @@ class Crossings:
             self._add_passes(region)
             self._add_leaps(region)
         return ((there, ways[0]) for there, ways in self._ways[region].items() if ways)
+
+    def aim_at(self, side: set[int]) -> dict[int, float]:
+        """Name the goal's side. Gives a little under the cost of crossing into it from each region, which is
+        about that of crossing back. Empty if the side is too large for that to be worth finding."""
+        self._beside_goal = side
+        if len(side) > _MOST_OPENED:
+            return {}
+        ways = [(there, crossing) for region in side for there, crossing in self.best_from(region)]
+        for here, onward in self._ways.items():
+            ways += [(here, onward[there][0]) for there in side if onward.get(there)]
+        costs: dict[int, float] = {}
+        for region, crossing in ways:
+            if region not in side:
+                costs[region] = min(costs.get(region, math.inf), max(crossing.cost - 0.2, PER_OBSTACLE))
+        return costs
 
     def best(self, here: int, there: int) -> Crossing:
         return self._ways[here][there][0]
@@ -84,7 +104,8 @@ class Crossings:
         number, side = np.nonzero(passes.regions == region)
         others = passes.regions[number, 1 - side]
         costs = self._estimates(others, passes.ends[number], passes.size[number], GRADE)
-        for index in self._spread(others, passes.ends[number], costs, _PLACES_PER_PAIR).tolist():
+        most = np.where(np.isin(others, list(self._beside_goal)), _PLACES_INTO_GOAL, _PLACES_PER_PAIR)
+        for index in self._spread(others, passes.ends[number], costs, most).tolist():
             backward = bool(side[index])
             ends = passes.ends[number[index], :: -1 if backward else 1]
             measure = partial(self._measure_pass, int(number[index]), backward)
@@ -96,7 +117,7 @@ class Crossings:
     def _add_leaps(self, region: int) -> None:
         others, ends, sizes = leaps_from(self._gauge, self._outline, self._ledges, region)
         costs = self._estimates(others, ends, sizes, 2 * GRADE)
-        for index in self._spread(others, ends, costs, _SIGHT_LINES).tolist():
+        for index in self._spread(others, ends, costs, np.where(sizes < _FAR_GAP, _SIGHT_LINES, 1)).tolist():
             measure = partial(self._measure_leap, ends[index])
             self._add(region, int(others[index]), Crossing(float(costs[index]), ends[index], None, measure))
 
@@ -110,15 +131,17 @@ class Crossings:
         sizes = np.where(sizes <= least[others] + blur + 1e-9, least[others], sizes)
         return PER_OBSTACLE + sizes + self._detours(ends)
 
-    def _spread(self, others: np.ndarray, ends: np.ndarray, costs: np.ndarray, most: int) -> np.ndarray:
+    def _spread(
+        self, others: np.ndarray, ends: np.ndarray, costs: np.ndarray, most: np.ndarray
+    ) -> np.ndarray:
         """The cheapest few ways to each other region, no two of them in the same place."""
         order = np.argsort(costs, kind="stable")
-        places = np.floor(ends[order].mean(axis=1) / (self._gauge.agent.height / 2)).astype(np.int64)
+        places = np.floor(ends[order].mean(axis=1) / (self._gauge.agent.height / 4)).astype(np.int64)
         order = order[np.sort(np.unique(hash_rows(others[order], *places.T), return_index=True)[1])]
         order = order[np.argsort(others[order], kind="stable")]
         starts = run_starts(others[order])
         ranks = np.arange(len(order)) - np.repeat(starts, np.diff(starts, append=len(order)))
-        return order[ranks < most]
+        return order[ranks < most[order]]
 
     def _detours(self, ends: np.ndarray) -> np.ndarray:
         middles = ends.mean(axis=1)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..geometry.arrays import expand_ranges
+from ..geometry.arrays import expand_ranges, hash_rows
 from ..ground.navmesh import NavMesh
 from .findings import Finding, Reason, as_point, measurement, size_of
 from .gauge import Contact, Gauge
@@ -47,15 +47,19 @@ class Outline:
 def find_ledges(gauge: Gauge, outline: Outline) -> np.ndarray:
     """The outline's points that have open air, and no floor, beyond them."""
     reach = gauge.agent.radius + 0.9 * gauge.stride
-    beyond = outline.points + outline.outward * reach
-    waists = outline.points + np.array([0, 0, gauge.agent.height / 2])
+    # A rounded corner is many short pieces, of which one for each way that it faces will do.
+    facing = np.rint(np.arctan2(outline.outward[:, 1], outline.outward[:, 0]) / (np.pi / 3)).astype(np.int64)
+    places = np.floor(outline.points / (gauge.agent.height / 4)).astype(np.int64)
+    longest = np.argsort(-np.square(outline.pieces).sum(axis=1), kind="stable")
+    kept = longest[np.unique(hash_rows(outline.region, facing, *places.T)[longest], return_index=True)[1]]
+    points, outward = outline.points[kept], outline.outward[kept]
+    beyond, waists = points + outward * reach, points + np.array([0, 0, gauge.agent.height / 2])
     climb = gauge.climb(reach)
-    rows = zip(waists.tolist(), outline.outward.tolist(), beyond.tolist(), strict=True)
     is_ledge = [
-        not gauge.index.cast(waist, outward, reach) and not gauge.floor(point, climb)
-        for waist, outward, point in rows
+        not gauge.index.cast(waist, direction, reach) and not gauge.floor(point, climb)
+        for waist, direction, point in zip(waists.tolist(), outward.tolist(), beyond.tolist(), strict=True)
     ]
-    return np.flatnonzero(np.array(is_ledge, bool) | ~gauge.site.in_bounds(beyond))
+    return np.sort(kept[np.array(is_ledge, bool) | ~gauge.site.in_bounds(beyond)])
 
 
 def leaps_from(

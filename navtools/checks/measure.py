@@ -31,7 +31,8 @@ def measure_track(gauge: Gauge, track: Track) -> list[Finding]:
 
     apart = math.ceil(2 * lattice.radius) + 1
     found = [_step(gauge, track, floors, int(run[steps[run].argmax()])) for run in _runs(high, apart)]
-    found += [_low(gauge, track, run) for run in _runs(low, apart)]
+    for run in _runs(low, apart):
+        _add_low(gauge, track, found, _low(gauge, track, run))
     for run in _runs(angles > agent.max_slope, 2):
         if np.ptp(z[run]) + lattice.cell * math.tan(math.radians(angles[run].max())) > lattice.step or (
             len(run) > 2 * lattice.stride
@@ -112,6 +113,23 @@ def _low(gauge: Gauge, track: Track, run: np.ndarray) -> Placed:
     (x, y, _), name, agent = ceiling.position, gauge.name(ceiling.triangle), gauge.agent
     span = [(x, y, sill), (x, y, sill + least)]
     return link, measurement(Reason.LOW, agent, name, least, agent.height, span, f"The headroom under {name}")
+
+
+def _add_low(gauge: Gauge, track: Track, found: list[Placed], low: Placed) -> None:
+    """Headroom that is short only because of a step is part of that step, as in a window."""
+    link, finding = low
+    ceiling = track.sill[link] + finding.measured
+    for index, (at, step) in enumerate(found):
+        foot = track.points[at : at + 2, 2].min()
+        is_over = (
+            step.reason == Reason.STEP
+            and math.dist(step.position[:2], finding.position[:2]) < gauge.agent.height / 2
+        )
+        if is_over and ceiling - foot >= gauge.agent.height - gauge.lattice.slack:
+            note = f" It leaves {finding.measured:.2f} m of headroom under {finding.object}."
+            found[index] = at, replace(step, message=step.message + note, size=step.size + finding.size)
+            return
+    found.append(low)
 
 
 def _slope(

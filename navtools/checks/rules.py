@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,14 @@ from ..ground.navmesh import NavMesh
 from .findings import Finding, Reason, as_point
 from .site import Site
 
-Rule = tuple[
-    int, int, np.ndarray, list[Finding]
-]  # from a region, to a region, the (2, 3) ends, what forbids it
+
+class Rule(NamedTuple):
+    """A way from one region to another that lies on the navmesh or on a link."""
+
+    here: int
+    there: int
+    ends: np.ndarray  # (2, 3)
+    findings: list[Finding]  # what forbids it, if anything
 
 
 class Regions:
@@ -24,7 +30,9 @@ class Regions:
         self._site, self._navmesh = site, navmesh
         shut = np.isin(navmesh.doors, [n for n, door in enumerate(navmesh.door_states) if not door.open])
         banned = np.isinf(navmesh.area_costs())[navmesh.areas]
-        self._barrier = np.where(shut, MOST_AREA_TYPES + navmesh.doors, np.where(banned, navmesh.areas.astype(int), -1))
+        self._barrier = np.where(
+            shut, MOST_AREA_TYPES + navmesh.doors, np.where(banned, navmesh.areas.astype(int), -1)
+        )
         self._alike = self._barrier[navmesh.neighbors] == self._barrier[:, None]
         self.labels = Reach(np.where(self._alike, navmesh.neighbors, -1), ()).labels
 
@@ -40,7 +48,7 @@ class Regions:
         message = f"{navmesh.agent.name} may not enter the area {area}" + (f" of {name}." if name else ".")
         return [Finding(Reason.FORBIDDEN, point, name or area, message)]
 
-    def borders(self, start: Point, goal: Point) -> Iterator[tuple[int, int, int, Point]]:
+    def _borders(self, start: Point, goal: Point) -> Iterator[tuple[int, int, int, Point]]:
         """For each two regions that adjoin: both, and the triangle and point to enter by, on the way."""
         navmesh = self._navmesh
         triangle, corner = np.nonzero(~self._alike & (navmesh.neighbors >= 0))
@@ -59,8 +67,8 @@ class Regions:
 
     def rules(self, start: Point, goal: Point) -> Iterator[Rule]:
         """Every way between regions that is on the navmesh, be it open or not."""
-        for here, there, triangle, point in self.borders(start, goal):
-            yield here, there, np.array([point, point]), self.barrier(triangle, point)
+        for here, there, triangle, point in self._borders(start, goal):
+            yield Rule(here, there, np.array([point, point]), self.barrier(triangle, point))
         navmesh, agent = self._navmesh, self._navmesh.agent.name
         others = [replace(link, agents=()) for link in self._site.links if not link.admits(agent)]
         links = attach_links(navmesh, others)[0].links
@@ -84,7 +92,7 @@ class Regions:
                 message = f"The link {name} ({link.kind}) is one-way, and leads the other way."
                 found.append(Finding(Reason.ONE_WAY, origin, name, message))
             found += self.barrier(there, target)
-            yield int(self.labels[here]), int(self.labels[there]), np.array([origin, target]), found
+            yield Rule(int(self.labels[here]), int(self.labels[there]), np.array([origin, target]), found)
 
     def _painter(self, point: Point, area: int) -> str:
         """The volume, or else the object, that gives a place its area type."""

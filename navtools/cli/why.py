@@ -42,7 +42,8 @@ def execute(args: argparse.Namespace, console: Console) -> Outcome:
     navmesh, more = console.run(keep_seeded(unseeded, plan))
     console.warn(*baked.warnings, *warnings, *more)
     site = plan.site(level, navmesh, unseeded).with_doors(doors)
-    answer = console.run(explain_route(site, tuple(args.start), tuple(args.goal)))
+    with using_processes(None):
+        answer = console.run(explain_route(site, tuple(args.start), tuple(args.goal)))
     return Outcome(_as_json(answer, console), _as_text(answer), answer.reachable)
 
 
