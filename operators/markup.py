@@ -225,7 +225,10 @@ class NAVTOOLS_OT_place_seed(PointsTool, bpy.types.Operator):
 
 def show_object(context: bpy.types.Context, name: str) -> bpy.types.Object | None:
     """Select the object of this name, if it can be."""
-    obj = next((each for each in context.view_layer.objects if name in (each.name, each.name_full)), None)
+    obj = next(
+        (each for each in filter(None, context.view_layer.objects) if name in (each.name, each.name_full)),
+        None,
+    )
     if obj and context.mode == "OBJECT" and obj.visible_get():
         select_only(context, [obj])
     return obj

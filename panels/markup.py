@@ -31,8 +31,12 @@ def more_label(layout: bpy.types.UILayout, count: int, shown: int) -> None:
 
 
 def selected_markup(context: bpy.types.Context) -> bpy.types.Object | None:
+    """The far end of a link or of a check stands for it, as long as it is named after it."""
     obj = context.view_layer.objects.active
-    return obj if obj and obj.navtools.kind in kinds.KINDS and obj.select_get() else None
+    if obj is None or obj.navtools.kind not in kinds.KINDS or not obj.select_get():
+        return None
+    owner = bpy.data.objects.get(obj.name.rpartition(" ")[0]) if obj.navtools.kind == kinds.END else None
+    return owner if owner and obj in (owner.navtools_link.end, owner.navtools_check.goal) else obj
 
 
 class NAVTOOLS_PT_problems(NavPanel, bpy.types.Panel):
@@ -50,7 +54,7 @@ class NAVTOOLS_PT_problems(NavPanel, bpy.types.Panel):
         found, authored = problems(context.scene), review_of(context.scene).authored
         for problem in found[:MOST_PROBLEMS]:
             row = self.layout.box().row()
-            message(row, context, problem, "NONE")
+            message(row, context, problem, "NONE", 8)
             if name := authored and authored.root_named_in(problem):
                 row.operator("navtools.show_object", text="", icon="VIEWZOOM", emboss=False).name = name
         more_label(self.layout, len(found), MOST_PROBLEMS)

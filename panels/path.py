@@ -15,6 +15,7 @@ from ..operators.path import NAVTOOLS_OT_pick_path
 from .base import NavPanel, message, tool_button
 
 _LIFT = np.array((0.0, 0.0, 0.06))
+_MOST_LINKS = 5
 _ICONS = {Status.COMPLETE: "CHECKMARK", Status.PARTIAL: "ERROR", Status.NONE: "CANCEL"}
 
 
@@ -55,6 +56,12 @@ def _draw_result(box: bpy.types.UILayout, context: bpy.types.Context, preview: P
         box.label(text=summary(preview), icon=_ICONS[path.status])
     if path.reason:
         message(box, context, path.reason, "BLANK1")
+    along = np.append(0, np.linalg.norm(np.diff(path.points, axis=0), axis=1).cumsum())
+    for step in path.links[:_MOST_LINKS]:
+        name = step.link.kind if step.link.name.startswith(f"{step.link.kind} ") else step.link.name
+        box.label(text=f"At {along[step.index]:.1f} m: {name}", icon="IPO_BOUNCE", translate=False)
+    if len(path.links) > _MOST_LINKS:
+        box.label(text=f"and {len(path.links) - _MOST_LINKS} more links", icon="BLANK1")
     astar = preview.paths.get("astar")
     if context.scene.navtools_path.show_astar and astar and path.length:
         box.label(

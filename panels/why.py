@@ -49,7 +49,7 @@ class NAVTOOLS_PT_why(NavPanel, bpy.types.Panel):
             message(box, context, f"The easiest way has {len(last.findings)} obstacles:", "NONE")
         for index, finding in enumerate(last.findings):
             row = box.row()
-            message(row, context, finding.message, "NONE")
+            message(row, context, finding.message, "NONE", 8)
             row.operator("navtools.show_cause", text="", icon="VIEWZOOM", emboss=False).index = index
         if held and held.stale:
             message(box, context, "The navmesh is out of date, so this may be too. Bake again.", "ERROR")

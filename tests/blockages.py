@@ -182,7 +182,7 @@ def ridge(rng):
         (0.5, 0, 8, 0, "Floor"),
     ]
     parts = [quad((a, -3, z), (b, -3, to), (b, 3, to), (a, 3, z), name) for a, z, b, to, name in spans]
-    return Blockage(parts, "slope", angle, (0, 0, top * 0.75), ("Ridge",))
+    return Blockage(parts, "slope", angle, (0, 0, top), ("Ridge",))
 
 
 def clutter(rng):

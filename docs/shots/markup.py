@@ -4,7 +4,7 @@ import importlib
 
 import bpy
 
-PANELS = ("NAVTOOLS_PT_navmesh", "NAVTOOLS_PT_markup", "NAVTOOLS_PT_problems")
+PANELS = [f"NAVTOOLS_PT_{name}" for name in ("navmesh", "markup", "problems", "jumps", "islands")]
 
 
 def steps(ui):
@@ -13,7 +13,7 @@ def steps(ui):
     yield from stage.clear_stage(ui)
     scene, ops = bpy.context.scene, bpy.ops.navtools
     stage.module(ui, "samples.level").add_to_sample(bpy.context)
-    scene.navtools_ground.show_edges, scene.navtools_ground.auto_rebake = False, True
+    scene.navtools_ground.auto_rebake = True
     yield from stage.click_sidebar(ui, 50)  # Bake Navmesh
     yield from stage.settle(ui)
     yield from stage.click_sidebar(ui, 14)  # fold the Navmesh panel
@@ -29,11 +29,15 @@ def steps(ui):
         yield from stage.settle(ui)
         yield from ui.shot(name)
 
+    stage.look(ui, (4.5, -1, 0), 56)
+    yield from ui.shot("islands")
+
     stage.look(ui, (-8, -6, 0), 27)
     with ui.viewport():
         ops.add_area(name="planks", cost=1.2)
         bpy.data.materials["Wood"].navtools.area = "planks"
         ops.add_area(name="mud", cost=5)
+        scene.navtools.areas["mud"].colour = (0.45, 0.25, 0.08)
         ops.add_volume(effect="BLOCK", location=(-17, -3.5, 0))
         ops.add_volume(effect="AREA", location=(-7, -4.5, 0), size=(5, 3.5, 1.5))
         ops.find_path(start=(-13, -4, 0), goal=(-2, -4, 0))
@@ -41,7 +45,7 @@ def steps(ui):
     yield from shot("areas")
 
     stage.look(ui, (15, -4, 1), 25, turn=-20)
-    yield from tool(ops.draw_link, (14.5, -6.2, 0), (14.5, -7.6, 1.2), kind="LADDER")
+    yield from tool(ops.draw_link, (11.4, -10.8, 0), (12.5, -10.8, 1.2), kind="LADDER")
     ui.key("ESC")
     yield 0.3
     yield from tool(ops.draw_link, (17.5, -0.4, 3.2), (16.3, -8, 1.2), kind="DROP")
@@ -49,6 +53,13 @@ def steps(ui):
     with ui.viewport():
         ops.find_path(start=(13, 5, 3.2), goal=(14, -10.5, 1.2))
     yield from shot("links")
+    yield from stage.click_sidebar(ui, 14)
+    stage.look(ui, (-10.5, 5, 2.5), 22, tilt=68, turn=15)
+    scene.navtools_ground.first_agent.max_drop = 3.5
+    with ui.viewport():
+        ops.toggle_area_rule(area="mud")
+    yield from shot("generated-links")
+    yield from stage.click_sidebar(ui, 14)
 
     stage.look(ui, (0.5, -7, 0.5), 17, turn=55)
     scene.navtools_ground.first_agent.max_drop = 0

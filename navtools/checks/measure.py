@@ -83,7 +83,8 @@ def _step(gauge: Gauge, track: Track, floors: list[Hit | None], link: int) -> Pl
         top = top if top > beyond[2] + slack else _height_at(gauge, floors[upper], x, y, top)
     owner = face or floors[upper]
     name = gauge.name(owner.triangle) if owner else ""
-    rise = track.points[link + 1, 2] - track.points[link, 2]
+    around = math.ceil(gauge.lattice.radius)
+    rise = track.points[: link + 2 + around][-1, 2] - track.points[max(link - around, 0), 2]
     way = "over" if abs(rise) <= gauge.lattice.rise else "up onto" if rise > 0 else "down from"
     agent, span = gauge.agent, [(x, y, bottom), (x, y, top)]
     return link, measurement(

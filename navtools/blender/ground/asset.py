@@ -40,7 +40,7 @@ def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
     plans: dict[int, BakePlan] = {}
     with suppress(NavError):  # it is in `state.problem`
         plans = read_plans(context)
-    navmeshes = []
+    navmeshes, said = [], set[str]()
     for profile in agent_profiles(scene):
         held = state.navmeshes.get(profile.key)
         if held is None:
@@ -51,6 +51,10 @@ def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
             raise NavError(held.problem)
         if behind := what_is_behind(state, held):
             warn(f"The navmesh of '{profile.name}' is exported as stored. {behind}")
+        for warning in held.warnings:
+            if warning not in said:
+                warn(warning)
+        said.update(held.warnings)
         navmesh = held.query.navmesh
         if held.carved:
             plan = live.plan_for(scene, profile.key, held, plans)

@@ -58,18 +58,20 @@ def problems(scene: bpy.types.Scene) -> list[str]:
 @on_retagged
 @on_check_edited
 @events.on_resume
-def request(scene: bpy.types.Scene) -> None:
+def request(scene: bpy.types.Scene, delay: float = 0.0) -> None:
     if scene == bpy.context.scene:
         _review(scene.session_uid)
-        jobs.start(SURVEY_JOB, _survey(scene.session_uid))
+        jobs.start(SURVEY_JOB, _survey(scene.session_uid), delay=delay)
     else:
         _reviews.pop(scene.session_uid, None)
 
 
 @events.on_change
 def _changed(scene: bpy.types.Scene, changes: events.Changes) -> None:
-    if changes.everything or changes.kinds & KINDS or (changes.level and _review(scene.session_uid).saved):
+    if changes.everything or changes.kinds & KINDS:
         request(scene)
+    elif changes.level and scene.session_uid in _reviews:  # a link or a check may end at any object
+        request(scene, _CHECKS_DELAY)
 
 
 @on_navmesh
