@@ -96,6 +96,19 @@ def test_a_u_turn_in_the_open_keeps_its_speed():
     assert plan.path.table.bends.max() <= np.radians(45) / 30
 
 
+def test_a_u_turn_on_a_road_is_flown_and_not_hovered():
+    network = replace(roads(TOWER, NORTH_ROAD, SOUTH_ROAD), off_road_weight=5)
+    spline = network.roads[0].spline
+    for parameter in np.linspace(0.3, 0.35, 24):  # so at any distance from where links join the road
+        start = Start(spline.at(parameter), 30 * spline.direction(parameter))
+        path = planned(TOWER, network, start, (-200, -200, 90)).path
+        assert path.table.speeds[path.table.distances < path.length - 60].min() > 10
+
+
+def test_gaining_speed_on_the_level_is_flapping():
+    assert motions(planned(OPEN, Network(), WEST, EAST)) == ["take_off", "climb", "glide", "stop"]
+
+
 def test_a_dead_end_takes_a_sudden_stop_and_a_hover_turn():
     walls = [((-200, y, 0), (30, y + 5, 99)) for y in (-12, 7)]
     boxes = Boxes(GROUND, *walls, ((20, -12, 0), (30, 12, 99)), ((-200, -12, 14), (30, 12, 99)))

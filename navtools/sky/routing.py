@@ -13,7 +13,7 @@ from ..geometry.arrays import connected_components
 from ..geometry.search import a_star
 from ..geometry.spline import Spline, lengths, unit
 from .airspace import Airspace
-from .curves import Gate
+from .curves import Gate, ranked
 from .flyer import Flyer
 from .network import Network, Road
 from .shape import demands, flyable_form
@@ -134,7 +134,7 @@ class RoadMap:
         if not self._roads:
             return []
         gaps = np.minimum.reduceat(lengths(self.points - point), self._first_rows)
-        return [self._roads[index] for index in np.argsort(gaps, kind="stable")[:count]]
+        return [self._roads[index] for index in ranked(gaps, self.flyer.turn_radius)[:count]]
 
     def off_road_costs(self, steps: np.ndarray) -> np.ndarray:
         """Of straight flights. One that is too steep is as long as the spiral that it needs."""

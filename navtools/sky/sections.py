@@ -17,6 +17,7 @@ _BANKED = 15.0  # degrees of balanced roll
 _CLIMBING, _DIVING = 4.0, -20.0  # degrees of pitch
 _SPIRAL_TURN, _SPIRAL_PITCH = math.radians(300), 6.0
 _AIRBORNE = 0.6  # the share of cruise speed that ends a take-off and begins a landing
+_UP_TO_SPEED = 0.9  # of the speed that it wants: gaining on that is flapping, and is named a climb
 _SHORTEST_MOTION = 0.4  # seconds; anything briefer would only make the animation flicker
 
 
@@ -41,7 +42,11 @@ def cut_sections(
         return [Section(0.0, 0.0, Motion.HOVER, (0.0, 0.0), (0.0, 0.0), (0.0, 0.0))]
     phases = _phases(table, flyer, arrival, directed)
     turns = spline.distance_at(np.concatenate(spline.height_turns()))
-    cuts = np.unique(np.concatenate([spline.knot_distances, turns, [end for p in phases for end in p[:2]]]))
+    slow = table.speeds < _UP_TO_SPEED * table.wanted
+    recovered = table.distances[1:][slow[:-1] & ~slow[1:]]
+    cuts = np.unique(
+        np.concatenate([spline.knot_distances, turns, recovered, [end for p in phases for end in p[:2]]])
+    )
     cuts = np.r_[0.0, cuts[1:-1][(np.diff(cuts)[:-1] > 1e-3) & (cuts[1:-1] < cuts[-1] - 1e-3)], spline.length]
     spans = np.diff(cuts)
     places = cuts[:-1, None] + spans[:, None] * np.linspace(1e-6, 1 - 1e-6, 9)
@@ -56,7 +61,8 @@ def cut_sections(
     hovering = read(table.steep.astype(float)).mean(axis=1) > 0.5
     if flyer.can_hover:
         hovering |= speeds.mean(axis=1) < max(0.9 * flyer.min_speed, 0.1 * flyer.cruise_speed)
-    motions = _free_motions(np.degrees(pitch.mean(axis=1)), roll.mean(axis=1), turned, hovering)
+    flapping = (read(slow.astype(float)).mean(axis=1) > 0.5) & (speeds[:, -1] > 1.01 * speeds[:, 0])
+    motions = _free_motions(np.degrees(pitch.mean(axis=1)), roll.mean(axis=1), turned, hovering, flapping)
     motions = _steadied(motions, spans / np.maximum(speeds.mean(axis=1), 1e-6))
     for first, last, motion in phases:
         for index in np.flatnonzero((places[:, 4] >= first) & (places[:, 4] <= last)).tolist():
@@ -90,11 +96,11 @@ def _phases(
 
 
 def _free_motions(
-    pitch: np.ndarray, roll: np.ndarray, turned: np.ndarray, hovering: np.ndarray
+    pitch: np.ndarray, roll: np.ndarray, turned: np.ndarray, hovering: np.ndarray, flapping: np.ndarray
 ) -> list[Motion]:
     banked = np.abs(roll) > _BANKED
     choices = (Motion.HOVER, Motion.BANK_TURN, Motion.DIVE, Motion.CLIMB, Motion.GLIDE)
-    picks = np.select([hovering, banked, pitch < _DIVING, pitch > _CLIMBING], range(4), 4)
+    picks = np.select([hovering, banked, pitch < _DIVING, flapping | (pitch > _CLIMBING)], range(4), 4)
     motions = [choices[pick] for pick in picks.tolist()]
     for side, group in groupby(range(len(motions)), key=lambda i: np.sign(roll[i]) * (abs(roll[i]) > 1)):
         run = list(group)

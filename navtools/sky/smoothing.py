@@ -87,7 +87,9 @@ def _end_bridge(
     first_leg = min([*corners[:1].tolist(), reach])
     for effort in efforts:
         onto_road = [road + share * effort.radius for share in _MERGE_DISTANCES if road < reach]
-        onto_link = [0.6 * first_leg, min(0.3 * first_leg, 5 * effort.radius)]
+        # On a short link it would meet the corner at its end with no room left to round it.
+        roomy = first_leg > effort.radius or effort is efforts[-1]
+        onto_link = [0.6 * first_leg, min(0.3 * first_leg, 5 * effort.radius)] if roomy else []
         if not guide.stints:
             onto_link += [first_leg + share * effort.radius for share in _MERGE_DISTANCES[1:3]]
         for wanted in (onto_road, onto_link):
