@@ -33,26 +33,26 @@ RADIUS, CEILING = 4.0, 1000.0
 _LAUNCHER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:])
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 """
 
 
-def navtools(*words: object) -> tuple[dict[str, Any], float]:
-    """A command's JSON, and its peak memory in GB."""
+def navtools(*words: object) -> tuple[dict[str, Any], str]:
+    """A command's JSON, and what its whole process took."""
     command = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "navtools", *map(str, words), "--json"]
-    output, kilobytes = subprocess.run(
-        command, stdout=subprocess.PIPE, cwd=ROOT, check=True
-    ).stdout.splitlines()
-    return json.loads(output), int(kilobytes) / 1e6
+    output, usage = subprocess.run(command, stdout=subprocess.PIPE, cwd=ROOT, check=True).stdout.splitlines()
+    kilobytes, seconds = map(float, usage.split())
+    return json.loads(output), f"{seconds:.0f} s of CPU and {kilobytes / 1e6:.2f} GB"
 
 
 def lay_roads(level: Path, judge: Judge, *options: object) -> Path:
     asset = level.with_suffix(".json")
-    output, memory = navtools("roads", level, "-o", asset, *options)
+    output, usage = navtools("roads", level, "-o", asset, *options)
     spare = judge.least_spare_round_tubes(json.loads(asset.read_text())["roads"])
     print(
-        f"  {output['waypoints']} waypoints, {output['roads']} roads in {output['seconds']:.1f} s and "
-        f"{memory:.2f} GB; {asset.stat().st_size / 1e6:.2f} MB; tubes clear by {spare:.3f} m or more"
+        f"  {output['waypoints']} waypoints, {output['roads']} roads in {output['seconds']:.1f} s "
+        f"({usage}); {asset.stat().st_size / 1e6:.2f} MB; tubes clear by {spare:.3f} m or more"
     )
     return asset
 
@@ -199,9 +199,9 @@ def dungeon(folder: Path, _seed: int, _count: int) -> None:
 def voxels(folder: Path, seed: int, _count: int) -> None:
     """The same world in cells as large as the body's radius."""
     level, _, _ = valley_level(folder, seed)
-    output, memory = navtools("voxelize", level, "-o", folder / "voxels.json", "--cell", RADIUS)
+    output, usage = navtools("voxelize", level, "-o", folder / "voxels.json", "--cell", RADIUS)
     size = (folder / "voxels.json").stat().st_size / 1e6
-    print(f"  {output['chunks']:,} chunks in {output['seconds']:.0f} s and {memory:.2f} GB; {size:.1f} MB")
+    print(f"  {output['chunks']:,} chunks in {output['seconds']:.0f} s ({usage}); {size:.1f} MB")
 
 
 def main() -> None:
