@@ -16,6 +16,7 @@ from .arrays import (
     renumber,
     run_starts,
 )
+from .pairs import touching_boxes
 from .soup import Soup
 
 WELD = 1e-4  # metres
@@ -37,11 +38,11 @@ def solid_signs(facing: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.nda
 
     A point is in a solid if, of the faces above it whose shells have a sign, more point up than down.
     """
-    signs = facing.copy()
-    solid_low, solid_high = low[facing > 0] - WELD, high[facing > 0] + WELD
-    for room in np.flatnonzero(facing < 0):
-        if not ((solid_low <= low[room]) & (solid_high >= high[room])).all(axis=1).any():
-            signs[room] = 0
+    signs = np.maximum(facing, 0)
+    rooms, solids = np.flatnonzero(facing < 0), np.flatnonzero(facing > 0)
+    solid_low, solid_high = low[solids] - WELD, high[solids] + WELD
+    for room, solid in touching_boxes((low[rooms], low[rooms]), (solid_low, solid_high)):
+        signs[rooms[room[(high[rooms[room]] <= solid_high[solid]).all(axis=1)]]] = -1
     return signs
 
 

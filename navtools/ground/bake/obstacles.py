@@ -1,10 +1,11 @@
 """Stage 4: the walls and ledges of the floors, as exact segments in plan."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ...geometry.arrays import expand_ranges
+from ...geometry.arrays import expand_ranges, first_equal, hash_rows
 from ...geometry.prism import Prism
 from .faces import rises
 from .floors import DIRECTIONS, Floors
@@ -25,39 +26,27 @@ class Obstacles:
     is_corner: np.ndarray  # may be the nearest obstacle to a node further out, though not to its own
 
 
+class _Perimeter(NamedTuple):
+    """Per dead end: its wall point, and the dead ends after and before it round the floor."""
+
+    points: np.ndarray
+    following: np.ndarray
+    previous: np.ndarray
+
+
 def join_obstacles(*parts: Obstacles) -> Obstacles:
     return Obstacles(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 def find_obstacles(patch: Patch, floors: Floors, dead: DeadEnds, near: np.ndarray) -> Obstacles:
     points = floors.positions(dead.node) + DIRECTIONS[dead.direction] * dead.reach
-    corners = [_ridges(patch, floors, near), _ledge_corners(patch, floors, dead)]
-    node, quadrant, start, end = map(np.concatenate, zip(*corners, strict=True))
-
     following = _following(floors, dead)
     previous = np.arange(len(points))
     previous[following] = np.arange(len(points))
-
-    # A corner between lattice lines joins up with the wall points on the sides of its cell, if it sticks
-    # out beyond their chord. In a cell without any it stands alone, as a thin pole does.
-    sides = np.stack([dead.index[quadrant, node], dead.index[(quadrant + 1) & 3, node]])
-    is_left, corner = np.nonzero(sides >= 0)
-    side = sides[is_left, corner]
-    chord_start = np.where(is_left, previous[side], side)
-    origin = points[chord_start]
-    chord = (points[following[chord_start]] - origin).conj()
-    proud = np.maximum(((start[corner] - origin) * chord).imag, ((end[corner] - origin) * chord).imag) > 1e-3
-    proud |= np.abs(chord.real) + np.abs(chord.imag) < 0.3  # the end of a thin wall
-    corner, side = corner[proud], side[proud]
-    joins = Obstacles(node[corner], start[corner], points[side], np.ones(len(corner), bool))
-    ahead, left = floors.links[quadrant, node], floors.links[(quadrant + 1) & 3, node]
-    alone = (floors.links[(quadrant + 1) & 3, ahead] != floors.none) & (
-        floors.links[quadrant, left] != floors.none
-    )
-    alone[corner] = start[corner] != end[corner]
-    posts = Obstacles(node[alone], start[alone], end[alone], np.ones(alone.sum(), bool))
-    tips = _hole_tips(patch, floors, dead, points, following)
-    return join_obstacles(_chords(dead, points, following, previous), joins, posts, tips)
+    perimeter = _Perimeter(points, following, previous)
+    found = _ridges(patch, floors, near), _ledge_corners(patch, floors, dead)
+    corners = _corners(floors, dead, perimeter, *map(np.concatenate, zip(*found, strict=True)))
+    return join_obstacles(_chords(dead, perimeter), corners, _hole_tips(patch, floors, dead, perimeter))
 
 
 def block_prisms(floors: Floors, key: TileKey, prisms: tuple[Prism, ...]) -> tuple[Obstacles, np.ndarray]:
@@ -99,8 +88,9 @@ def _following(floors: Floors, dead: DeadEnds) -> np.ndarray:
     return following
 
 
-def _chords(dead: DeadEnds, points: np.ndarray, following: np.ndarray, previous: np.ndarray) -> Obstacles:
+def _chords(dead: DeadEnds, perimeter: _Perimeter) -> Obstacles:
     """Join each wall point to the next."""
+    points, following, previous = perimeter
     own = np.arange(len(points))
     # Along a straight wall each chord covers its neighbours too, so whichever a node hears of is right.
     chord = points[following] - points
@@ -110,6 +100,37 @@ def _chords(dead: DeadEnds, points: np.ndarray, following: np.ndarray, previous:
     first = np.where(straight[previous], previous, own)
     last, first = last[last[last]], first[first[first]]
     return Obstacles(dead.node, points[first], points[following[last]], ~(straight & straight[previous]))
+
+
+def _corners(
+    floors: Floors,
+    dead: DeadEnds,
+    perimeter: _Perimeter,
+    node: np.ndarray,
+    quadrant: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+) -> Obstacles:
+    """A corner that sticks out beyond its cell's chord joins up with the wall points on the cell's sides.
+
+    In a cell without any it stands alone, as a thin pole does.
+    """
+    left = (quadrant + 1) & 3
+    sides = np.stack([dead.index[quadrant, node], dead.index[left, node]])
+    is_left, corner = np.nonzero(sides >= 0)
+    side = sides[is_left, corner]
+    chord_start = np.where(is_left, perimeter.previous[side], side)
+    origin = perimeter.points[chord_start]
+    chord = (perimeter.points[perimeter.following[chord_start]] - origin).conj()
+    proud = np.maximum(((start[corner] - origin) * chord).imag, ((end[corner] - origin) * chord).imag) > 1e-3
+    proud |= np.abs(chord.real) + np.abs(chord.imag) < 0.3  # the end of a thin wall
+    corner, side = corner[proud], side[proud]
+    joins = Obstacles(node[corner], start[corner], perimeter.points[side], np.ones(len(corner), bool))
+
+    links = floors.links
+    alone = np.maximum(links[left, links[quadrant, node]], links[quadrant, links[left, node]]) != floors.none
+    alone[corner] = start[corner] != end[corner]
+    return join_obstacles(joins, Obstacles(node[alone], start[alone], end[alone], np.ones(alone.sum(), bool)))
 
 
 def _in_pieces(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -142,7 +163,8 @@ def _ridges(patch: Patch, floors: Floors, near: np.ndarray) -> tuple[np.ndarray,
     plan = x + 1j * y - complex(*lattice.window_start(patch.key))
     rising = rises(lattice.cell * np.abs(plan[1] - plan[0]), z[1] - z[0])
     tips, tips_z = plan[:, ~rising].ravel(), z[:, ~rising].ravel()
-    plan, z = plan[:, rising], z[:, rising]
+    once = first_equal(hash_rows(tips.real, tips.imag, tips_z)) == np.arange(len(tips))
+    plan, z, tips, tips_z = plan[:, rising], z[:, rising], tips[once], tips_z[once]
     edge, *shares = _in_pieces(*plan)
     ends = [np.r_[plan[0][edge] + (plan[1] - plan[0])[edge] * share, tips] for share in shares]
     heights = [np.r_[z[0][edge] + (z[1] - z[0])[edge] * share, tips_z] for share in shares]
@@ -172,11 +194,9 @@ def _ledge_corners(patch: Patch, floors: Floors, dead: DeadEnds) -> tuple[np.nda
     return node[on_ledge], quadrant[on_ledge], corners, corners
 
 
-def _hole_tips(
-    patch: Patch, floors: Floors, dead: DeadEnds, points: np.ndarray, following: np.ndarray
-) -> Obstacles:
+def _hole_tips(patch: Patch, floors: Floors, dead: DeadEnds, perimeter: _Perimeter) -> Obstacles:
     """Where two ledges meet. That may be no vertex of the level, and bridged as if it were a narrow gap."""
-    lattice = patch.lattice
+    lattice, (points, following, _) = patch.lattice, perimeter
     first = np.flatnonzero(dead.rim >= 0)
     second = following[first]
     for _ in range(4):  # over the sides of a bridge
@@ -184,7 +204,9 @@ def _hole_tips(
     changes = (dead.rim[second] >= 0) & (dead.rim[second] != dead.rim[first])
     first, second = first[changes], second[changes]
     x, y = patch.rims.plan
-    arriving, leaving = (np.diff(x[:, rim] + 1j * y[:, rim], axis=0)[0] for rim in dead.rim[[first, second]])
+    arriving, leaving = (
+        np.diff(x[:, edge] + 1j * y[:, edge], axis=0)[0] for edge in dead.rim[[first, second]]
+    )
     arriving, leaving = arriving / np.abs(arriving), leaving / np.abs(leaving)
     turn = np.minimum((leaving * arriving.conj()).imag, -1e-9)
     between = points[second] - points[first]
