@@ -9,7 +9,7 @@ from ..core.jobs import Job, Progress, drain
 from ..geometry.soup import WALKABLE, Soup
 from .agent import Agent
 from .edges import in_plan, plan_areas
-from .mend import find_overlaps, pair_edges, part_at, split_at_junctions
+from .mend import find_backs, find_overlaps, pair_edges, part_at, split_at_junctions
 from .mend import weld as weld_vertices
 from .navmesh import NavMesh
 
@@ -105,7 +105,9 @@ def _facing_up(
     doubled = np.linalg.norm(np.cross(spans[:, 0], spans[:, 1]), axis=1)
     longest = np.linalg.norm(spans, axis=2).max(axis=1)
     flat = 2 * np.abs(areas) <= _THINNEST * longest
-    candidates = np.flatnonzero(~flat)
+    wanted, down = ~flat, ~flat & (areas < 0)
+    wanted[down] = ~find_backs(triangles[down], triangles[~flat & ~down])
+    candidates = np.flatnonzero(wanted)
     first = np.unique(np.sort(triangles[candidates], axis=1), axis=0, return_index=True)[1]
     return candidates[np.sort(first)], triangles, flat & (doubled > tolerance * longest)
 

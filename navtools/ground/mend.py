@@ -31,6 +31,18 @@ def weld(vertices: np.ndarray, tolerance: float, groups: np.ndarray | None = Non
     return labels
 
 
+def find_backs(flipped: np.ndarray, fronts: np.ndarray) -> np.ndarray:
+    """Which of the triangles that were turned up are half of a quad that `fronts` cut the other way.
+    The back of a double-sided quad is, as it lists its corners in reverse."""
+    if not len(flipped) or not len(fronts):
+        return np.zeros(len(flipped), bool)
+    known, asked = (each.astype(np.int64) << 32 | each[:, [1, 2, 0]] for each in (fronts, flipped))
+    order = known.argsort(axis=None)
+    found = order[np.searchsorted(known.ravel(), asked, sorter=order).clip(max=len(order) - 1)]
+    apexes = np.where(known.ravel()[found] == asked, fronts[:, [2, 0, 1]].ravel()[found], -1)
+    return ((apexes >= 0) & (apexes == apexes[:, [1, 2, 0]])).any(axis=1)
+
+
 def split_at_junctions(
     vertices: np.ndarray,
     triangles: np.ndarray,
