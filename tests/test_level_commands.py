@@ -67,6 +67,39 @@ def test_every_format_stands_the_right_way_up(run, tmp_path, suffix):
         assert (printed["islands"], printed["triangles"]) == (1, len(asset.navmesh().triangles))
 
 
+@pytest.mark.parametrize(("up", "forward"), [("Z", "Y"), ("Y", "-Z")])
+def test_an_fbx_that_states_its_up_axis_is_turned_once(run, tmp_path, up, forward):
+    add(slab(0, 10, 0, 6, z=2))
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "level.fbx"), axis_up=up, axis_forward=forward)
+    asset = run("bake", tmp_path / "level.fbx", "--up", up)[2]
+    assert asset.navmesh().vertices.max(axis=0) == pytest.approx((9.7, 5.7, 2), abs=0.02)
+
+
+@pytest.mark.parametrize("command", ["bake", "convert", "voxelize", "roads"])
+def test_the_output_never_replaces_a_level(run, tmp_path, command):
+    path = write_obj(tmp_path / "level.OBJ", slab(0, 10, 0, 6))
+    before = path.read_bytes()
+    status, message, _ = run(command, path, "-o", path)
+    assert (status, path.read_bytes()) == (2, before)
+    assert "named like a level" in message
+
+
+def test_a_git_lfs_pointer_is_named_as_one(run, tmp_path):
+    (tmp_path / "level.fbx").write_text("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n")
+    status, message, _ = run("bake", tmp_path / "level.fbx")
+    assert status == 2
+    assert "git lfs pull" in message
+
+
+def test_double_sided_quads_convert_once(run, tmp_path):
+    path = tmp_path / "floor.obj"
+    corners = "".join(f"v {x} {y} {x * y / 50}\n" for x in (0, 4, 8) for y in (0, 3))
+    path.write_text(corners + "f 1 3 4 2\nf 2 4 3 1\nf 4 6 5 3\n")  # both sides of one; the back of another
+    _, printed, asset = run("convert", path, "--up", "z")
+    assert (printed["triangles"], printed["islands"], printed["warnings"]) == (4, 1, [])
+    assert area(asset) == pytest.approx(24, rel=0.01)
+
+
 def test_up_scale_and_exclude(run, tmp_path):
     parts = level(slab(0, 1000, 0, 600), box((400, -100, 0), (500, 700, 300), "Wall"))
     path = write_obj(tmp_path / "level.obj", parts, y_up=False)

@@ -9,13 +9,11 @@ from mathutils import Matrix
 
 from .. import blender
 from ..core.errors import NavError
+from ..formats.levels import GLTF_SUFFIXES, LEVEL_SUFFIXES, USD_SUFFIXES, fbx_up, refuse_placeholder
 from . import registry
 from .properties import check_version
 from .tags import name_matcher
 from .units import metres_per_unit
-
-_USD = {".usd", ".usda", ".usdc", ".usdz"}
-SUFFIXES = {".blend", ".glb", ".gltf", ".obj", ".fbx", ".ply", ".stl", *_USD}
 
 
 def open_level(
@@ -27,8 +25,9 @@ def open_level(
         raise NavError(f"The scale must be above 0, not {scale:g}. Use 0.01 for a level in centimetres.")
     if not path.is_file():
         raise NavError(f"There is no level file at {path}. Check the path.")
-    if path.suffix.lower() not in SUFFIXES:
-        raise NavError(f"{path.name} is not a kind of level that can be read. Use {_listed(SUFFIXES)}.")
+    if path.suffix.lower() not in LEVEL_SUFFIXES:
+        raise NavError(f"{path.name} is not a kind of level that can be read. Use {_listed(LEVEL_SUFFIXES)}.")
+    refuse_placeholder(path)
     if not hasattr(bpy.types.Scene, "navtools"):
         registry.register(blender)
     try:
@@ -38,8 +37,7 @@ def open_level(
         raise NavError(f"Blender cannot read {path.name} ({reason}). Export or save it again.") from error
     context = bpy.context
     check_version(context.scene)
-    usual_up = "y" if path.suffix.lower() in (".obj", ".glb", ".gltf", ".fbx") else "z"
-    if up and up.lower() != (_usd_up(path) if path.suffix.lower() in _USD else usual_up):
+    if up and up.lower() != _imported_up(path):
         _turn(context.scene, 90 if up.lower() == "y" else -90)
     if scale != 1:
         units = context.scene.unit_settings
@@ -70,8 +68,17 @@ def _load(path: Path) -> None:
         raise NavError(f"{path.name} holds no geometry. Check that it is the right file and is complete.")
 
 
+def _imported_up(path: Path) -> str:
+    """The axis that the importer took for up. FBX and USD files state their own."""
+    suffix = path.suffix.lower()
+    if suffix in USD_SUFFIXES:
+        return _usd_up(path)
+    if suffix == ".fbx":
+        return fbx_up(path)
+    return "y" if suffix in (".obj", *GLTF_SUFFIXES) else "z"
+
+
 def _usd_up(path: Path) -> str:
-    """A USD file states its up axis, and the importer has already turned it by that."""
     if not hasattr(bpy.utils, "expose_bundled_modules"):
         raise NavError("With USD files, --up needs bpy 4.4 or later. Leave it out, and the file's own holds.")
     bpy.utils.expose_bundled_modules()

@@ -10,6 +10,7 @@ from ..core.jobs import Job
 from ..formats.asset import Asset, load_asset
 from ..formats.engines.common import Export
 from ..formats.export import FORMATS, ExportSettings, export_files
+from ..formats.levels import GLTF_SUFFIXES
 from .console import Console, Outcome
 from .level import open_file
 from .options import add_axes, add_output, number
@@ -17,7 +18,12 @@ from .options import add_axes, add_output, number
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="a .blend or a JSON asset")
-    add_output(parser, "the file to write; without it, a .blend repeats its saved exports", required=False)
+    add_output(
+        parser,
+        "the file to write; without it, a .blend repeats its saved exports",
+        required=False,
+        models=GLTF_SUFFIXES,
+    )
     parser.add_argument("--format", choices=FORMATS, help="the kind of file (by its ending, else json)")
     add_axes(parser, default=None)
     parser.add_argument("--agent", metavar="NAME", help="export only this agent's navmesh (all)")
@@ -63,7 +69,7 @@ def _saved_exports(path: Path, settings: ExportSettings) -> Job[Export]:
 
 def _protect_input(source: Path, output: Path, format_name: str) -> None:
     same = source.exists() and output.exists() and os.path.samefile(source, output)
-    if _is_blend(output) or (same and format_name != "json"):
+    if same and format_name != "json":
         raise NavError(f"Exporting to {output} would replace the work that it comes from. Give another name.")
 
 

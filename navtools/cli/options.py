@@ -2,6 +2,8 @@
 
 import argparse
 import math
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from ..core.errors import NavError
 from ..formats.axes import AXES
 from ..formats.fields import FARTHEST
 from ..formats.files import check_writable
+from ..formats.levels import LEVEL_SUFFIXES
 from ..formats.queries import read_queries
 
 
@@ -31,7 +34,13 @@ def _coordinate(text: str) -> float:
     return value
 
 
-def output_file(text: str) -> Path:
+def output_file(text: str, models: Collection[str] = ()) -> Path:
+    """An argparse type. Of the endings that levels have, it takes only `models`, so that none is replaced."""
+    if (suffix := Path(text).suffix.lower()) in LEVEL_SUFFIXES.difference(models):
+        raise NavError(
+            f"{text} is named like a level, and this command does not write {suffix} files. "
+            "Give the output another ending; an asset's is .json."
+        )
     check_writable(text)
     return Path(text)
 
@@ -42,11 +51,19 @@ def add_point(parser: argparse.ArgumentParser, flag: str, description: str, **op
 
 
 def add_output(
-    parser: argparse.ArgumentParser, description: str = "the asset file to write", required: bool = True
+    parser: argparse.ArgumentParser,
+    description: str = "the asset file to write",
+    required: bool = True,
+    models: Collection[str] = (),
 ) -> None:
     """`-o`, as `args.output`. A missing folder is refused before any work."""
     parser.add_argument(
-        "-o", "--output", required=required, type=output_file, metavar="FILE", help=description
+        "-o",
+        "--output",
+        required=required,
+        type=partial(output_file, models=models),
+        metavar="FILE",
+        help=description,
     )
 
 
