@@ -105,6 +105,64 @@ def test_hiding_changes_nothing_and_stays(context, changes):
     assert not changes
 
 
+def scatter_collection(collection, by):
+    """Two instances of the collection, from a node inside a nested group or from the modifier's input."""
+    obj = scatter("Row", None, 2)
+    modifier = obj.modifiers[0]
+    tree = modifier.node_group
+    info = tree.nodes.new("GeometryNodeCollectionInfo")
+    tree.links.new(info.outputs[0], tree.nodes["Instance on Points"].inputs["Instance"])
+    if by == "input":
+        socket = tree.interface.new_socket("Props", in_out="INPUT", socket_type="NodeSocketCollection")
+        socket.default_value = collection
+        tree.links.new(tree.nodes.new("NodeGroupInput").outputs[0], info.inputs["Collection"])
+        obj.modifiers.remove(modifier)
+        obj.modifiers.new("Scatter", "NODES").node_group = tree
+        return
+    info.inputs["Collection"].default_value = collection
+    outer = bpy.data.node_groups.new("Outer", "GeometryNodeTree")
+    outer.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    group = outer.nodes.new("GeometryNodeGroup")
+    group.node_tree = tree
+    outer.links.new(group.outputs[0], outer.nodes.new("NodeGroupOutput").inputs[0])
+    modifier.node_group = outer
+
+
+@pytest.mark.parametrize("by", ["group", "input"])
+def test_a_scattered_collection_counts_hidden_and_keeps_its_tags(context, changes, by):
+    props = add_collection("Props")
+    plants = add_collection("Plants", props)
+    rock, _ = cube("Rock", props), cube("Bush", plants)
+    context.view_layer.layer_collection.children["Props"].exclude = True
+    scatter_collection(props, by)
+    rock.hide_viewport = plants.hide_viewport = True
+    assert volume(read_soup(context)) == pytest.approx(4)
+    assert rock.hide_viewport and plants.hide_viewport
+    changes.clear()
+    plants.navtools.role = "IGNORE"
+    assert changes[0].level == {"Row"}
+    assert volume(read_soup(context)) == pytest.approx(2)
+
+
+def test_a_disabled_child_is_still_instanced_on_vertices(context):
+    corners, post = cube("Corners"), cube("Post")
+    post.parent, corners.instance_type, corners.show_instancer_for_viewport = corners, "VERTS", False
+    post.hide_viewport = True
+    assert volume(read_soup(context)) == pytest.approx(len(corners.data.vertices))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("roles", "flags"),
+    [(("IGNORE", "INHERIT"), {}), (("IGNORE", "OBSTACLE"), {"Cube": BLOCKS_WALKERS | BLOCKS_FLYERS})],
+)
+def test_the_order_of_an_objects_collections_does_not_matter(context, roles, flags, step):
+    first, second = add_collection("First"), add_collection("Second")
+    second.objects.link(cube("Cube", first))
+    first.navtools.role, second.navtools.role = roles[::step]
+    assert flags_by_name(read_soup(context)) == flags
+
+
 def test_what_is_left_out(context):
     cube("Excluded", add_collection("Off"))
     context.view_layer.layer_collection.children["Off"].exclude = True

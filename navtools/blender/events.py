@@ -14,7 +14,7 @@ from bpy.app.handlers import persistent
 
 from .properties import area_indices
 from .signals import Signal, on_retagged
-from .tags import NAV, Tag, Tagging, boolean_operands, instanced_collection
+from .tags import NAV, Tag, Tagging, boolean_operands
 from .units import metres_per_unit
 
 on_change = Signal()  # (scene, changes): edits, and what an animation moves
@@ -40,7 +40,7 @@ class _Census:
 
     shared: tuple[Any, ...]
     tags: dict[str, Tag]
-    prefabs: dict[str, frozenset[tuple[str, Tag]]]  # for each collection instance, its members and their tags
+    prefabs: dict[str, frozenset[tuple[str, Tag]]]  # for each instancer, its members and their tags
     members: frozenset[str]  # of any prefab
     cutters: dict[str, set[bpy.types.Object]]  # each object's Boolean operands, only ever compared
 
@@ -89,9 +89,11 @@ def _shared_state(scene: bpy.types.Scene) -> tuple[Any, ...]:
 def _take_census(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> _Census:
     tagging = Tagging(scene)
     tags = tagging.in_layer(view_layer)
-    instances = {obj.name_full: prefab for obj in tags if (prefab := instanced_collection(obj))}
+    instances = {
+        obj.name_full: tuple(used) for obj in tags if (used := tagging.instancing.collections_of(obj))
+    }
     contents = {
-        prefab: frozenset((obj.name_full, tag) for obj, tag in tagging.in_prefab(prefab).items())
+        prefab: frozenset((obj.name_full, tag) for obj, tag in tagging.in_instances(prefab).items())
         for prefab in set(instances.values())
     }
     return _Census(

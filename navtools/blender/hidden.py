@@ -7,7 +7,7 @@ from functools import partial
 import bpy
 
 from . import events
-from .tags import instanced_collection
+from .instancing import Instancing
 
 
 @contextmanager
@@ -39,6 +39,9 @@ def _switches(
             owners.append(layer)
     for prefab in _prefabs(instancers):
         owners += [prefab, *prefab.children_recursive, *prefab.all_objects]
+    for obj in instancers:
+        if obj.instance_type in ("VERTS", "FACES"):
+            owners += obj.children
     for owner in dict.fromkeys(owners):
         if owner.hide_viewport:
             yield partial(setattr, owner, "hide_viewport")
@@ -55,10 +58,9 @@ def _layers(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.LayerCollect
 
 def _prefabs(instancers: Collection[bpy.types.Object]) -> set[bpy.types.Collection]:
     found: set[bpy.types.Collection] = set()
-    waiting = list(instancers)
+    waiting, instancing = list(instancers), Instancing()
     while waiting:
-        prefab = instanced_collection(waiting.pop())
-        if prefab and prefab not in found:
+        for prefab in set(instancing.collections_of(waiting.pop())) - found:
             found.add(prefab)
             waiting += prefab.all_objects
     return found

@@ -12,9 +12,10 @@ from ..core.jobs import Job, drain
 from ..geometry.soup import Soup
 from . import events
 from .hidden import revealed
+from .instancing import instanced_collection, scatters
 from .placing import Placed, Shape, assemble
 from .properties import area_indices, check_version
-from .tags import Tag, Tagging, instanced_collection
+from .tags import Tag, Tagging
 from .units import metres_per_unit
 
 # The surfaces of these reach us as instances of a mesh.
@@ -96,21 +97,17 @@ def _shows_own_mesh(obj: bpy.types.Object) -> bool:
 
 
 def _may_instance(obj: bpy.types.Object) -> bool:
-    return (
-        obj.instance_type != "NONE"
-        or obj.type in _GENERATED_TYPES
-        or any(modifier.type in ("NODES", "PARTICLE_SYSTEM") for modifier in obj.modifiers)
-    )
+    return obj.instance_type != "NONE" or obj.type in _GENERATED_TYPES or scatters(obj)
 
 
 def _refuse_missing(tags: dict[bpy.types.Object, Tag], tagging: Tagging) -> None:
     """What a missing library held is unknown space, not empty space."""
     if not bpy.data.libraries:
         return
-    prefabs = {prefab for obj in tags if (prefab := instanced_collection(obj))}
-    members = [obj for each in prefabs for obj, tag in tagging.in_prefab(each).items() if not tag.is_left_out]
+    prefabs = list({prefab for obj in tags for prefab in tagging.instancing.collections_of(obj)})
+    members = [obj for obj, tag in tagging.in_instances(prefabs).items() if not tag.is_left_out]
     parts = [part for obj in (*tags, *members) for part in (obj, obj.data, instanced_collection(obj))]
-    for part in (*parts, *tagging.collections):
+    for part in (*parts, *prefabs, *tagging.collections):
         if part is not None and part.is_missing:
             raise NavError(
                 f"'{part.name}' is missing from the linked file {part.library.filepath}, so part of the "
@@ -164,8 +161,7 @@ class _Copier:
     def _member_tag(self, parent: bpy.types.Object, source: bpy.types.Object) -> Tag:
         if source == parent:
             return Tag()
-        prefab = instanced_collection(parent)
-        members = self.tagging.in_prefab(prefab) if prefab else {}
+        members = self.tagging.in_instances(self.tagging.instancing.collections_of(parent))
         return members[source] if source in members else self.tagging.own(source)
 
 

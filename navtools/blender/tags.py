@@ -1,13 +1,14 @@
 """What each object is to navigation: its own tag, then a name pattern, then its nearest collection."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import translate
 from typing import Any, NamedTuple
 
 import bpy
 
 from ..geometry.soup import BLOCKS_FLYERS, BLOCKS_WALKERS, WALKABLE
+from .instancing import Instancing, instanced_collection
 
 NAV = "NAV"  # the role of nav objects
 PATCH, DOOR = "patch", "door"  # the kinds of nav object that change what the level is
@@ -16,6 +17,7 @@ _ROLE_FLAGS = {
     "WALKABLE": WALKABLE | BLOCKS_WALKERS | BLOCKS_FLYERS,
     "OBSTACLE": BLOCKS_WALKERS | BLOCKS_FLYERS,
 }
+_ROLE_ORDER = (NAV, "WALKABLE", "OBSTACLE", "IGNORE", "")
 _BLOCKS_MASKS = {"WALKERS": WALKABLE | BLOCKS_WALKERS, "FLYERS": BLOCKS_FLYERS}
 
 
@@ -61,6 +63,8 @@ class Tagging:
         }
         self._matchers = [(role, found) for role, text in patterns.items() if (found := name_matcher(text))]
         self._prefabs: dict[bpy.types.Collection, dict[bpy.types.Object, Tag]] = {}
+        self._instances: dict[tuple[bpy.types.Collection, ...], dict[bpy.types.Object, Tag]] = {}
+        self.instancing = Instancing()
         self.collections: list[bpy.types.Collection] = []  # those met so far that count as level
 
     def own(self, target: bpy.types.ID) -> Tag:
@@ -79,19 +83,31 @@ class Tagging:
 
     def in_layer(self, view_layer: bpy.types.ViewLayer) -> dict[bpy.types.Object, Tag]:
         """Every object outside the excluded collections, hidden or not."""
-        return self._resolve(dict(self._walk_layer(view_layer.layer_collection, Tag())))
+        return self._resolve(_merged(self._walk_layer(view_layer.layer_collection, Tag())))
 
     def in_prefab(self, collection: bpy.types.Collection) -> dict[bpy.types.Object, Tag]:
         """Every object that an instance of the collection brings, nested instances included."""
         if collection not in self._prefabs:
             self._prefabs[collection] = {}  # ends a cycle of instances
-            members = self._resolve(dict(self._walk(collection, Tag())))
+            members = self._resolve(_merged(self._walk(collection, Tag())))
             for obj, outer in list(members.items()):
                 if nested := instanced_collection(obj):
                     for member, tag in self.in_prefab(nested).items():
                         members.setdefault(member, outer if outer.is_left_out else tag.over(outer))
             self._prefabs[collection] = members
         return self._prefabs[collection]
+
+    def in_instances(self, collections: Iterable[bpy.types.Collection]) -> dict[bpy.types.Object, Tag]:
+        """Like `in_prefab` for several, with what their members scatter in turn."""
+        key = tuple(collections)
+        if key not in self._instances:
+            self._instances[key] = {}  # ends a cycle
+            members = _merged(pair for each in key for pair in self.in_prefab(each).items())
+            for obj, outer in list(members.items()):
+                for member, tag in self.in_instances(self.instancing.collections_of(obj)).items():
+                    members.setdefault(member, outer if outer.is_left_out else tag.over(outer))
+            self._instances[key] = members
+        return self._instances[key]
 
     def flags(self, tag: Tag) -> int:
         """The soup's flags for a tag; 0 leaves the object out."""
@@ -128,8 +144,14 @@ class Tagging:
             yield from self._walk(child, tag)
 
 
-def instanced_collection(obj: bpy.types.Object) -> bpy.types.Collection | None:
-    return obj.instance_collection if obj.instance_type == "COLLECTION" else None
+def _merged(memberships: Iterable[tuple[bpy.types.Object, Tag]]) -> dict[bpy.types.Object, Tag]:
+    """An object may be in several collections, whose order must not matter."""
+    tags: dict[bpy.types.Object, Tag] = {}
+    for obj, tag in memberships:
+        if (other := tags.setdefault(obj, tag)) != tag:
+            first, second = sorted((tag, other), key=lambda each: (_ROLE_ORDER.index(each.role), each))
+            tags[obj] = first.over(second)
+    return tags
 
 
 def _stored(tags: Any) -> Tag:

@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 
 from ...core.errors import NavError
-from ..tags import Tagging, instanced_collection
+from ..instancing import instanced_collection
+from ..tags import Tagging
 from ..units import metres_per_unit, world_matrix
 from .settings import END, KINDS
 
