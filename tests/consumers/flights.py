@@ -93,3 +93,22 @@ def cluttered_flights(flyer, scale, speed, count, seed=0):
 
 def motions_of(track):
     return [str(motion) for _, motion in track.changes()]
+
+
+def demo_flights(context):
+    """The level of the sample scene, and (name, flyer, calls, the preview's track) for each of its flights."""
+    from navtools.blender.reading import read_soup
+    from navtools.blender.sky.preview import fly_now
+
+    cases = []
+    for each in context.scene.navtools_flights.flights:
+        preview = fly_now(context, each)
+        order, track = preview.order, preview.tracks[0]
+        start, goal = order.start, order.goal
+        if order.walking:  # a game walks with its own agent; the add-on flies the leg between
+            ((_, path),) = track.paths
+            ends, directions = path.spline.points[[0, -1]], path.spline.direction([0, path.spline.segments])
+            start, goal = Start(ends[0], facing=directions[0]), Goal(ends[1], directions[1], Arrival.LAND)
+            track = drain(fly_path(path))
+        cases.append((each.name, order.flyer, calls_for(start, goal, order.flyer), track))
+    return read_soup(context), cases
