@@ -1,12 +1,14 @@
 """The Godot add-on against the preview. If the planner or the follower changes, runtimes/godot must too."""
 
+import ast
 import math
+import re
 import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from consumers import FOLDER, levels, run_godot, z_up
+from consumers import FOLDER, ROOT, levels, run_godot, z_up
 from consumers.flights import (
     PROJECT,
     call,
@@ -52,6 +54,32 @@ def previewed(boxes, sky, start=START, goal=GOAL, **options):
     return drain(
         simulate(Planner(sky.network, Airspace(boxes.soup, sky.limits), DRAGON), start, goal, **options)
     )
+
+
+def test_constants_of_the_same_name_have_the_same_value():
+    """A small change of tuning would pass the flights below, and still make the two drift apart."""
+
+    def constants(files, pattern):
+        found = {}
+        for file in files:
+            for names, values in re.findall(pattern, file.read_text("utf-8"), re.MULTILINE):
+                numbers = np.ravel(ast.literal_eval(values.strip()))
+                parts = np.split(numbers, len(names.split(",")))
+                found |= {
+                    name.strip(" _"): part.tolist()
+                    for name, part in zip(names.split(","), parts, strict=True)
+                }
+        return found
+
+    number = r"([-\d.e, ()\[\]]+)(?:#.*)?$"
+    modules = "airspace curves flyer follower joining network path physics pilot planner request routing sections smoothing"
+    python = constants(
+        (ROOT / "navtools" / "sky" / f"{name}.py" for name in modules.split()), r"^([A-Z_, ]+) = " + number
+    )
+    godot = constants((PROJECT / "addons").rglob("*.gd"), r"^const (\w+)(?: :=|: \S+ =) " + number)
+    shared = python.keys() & godot.keys()
+    assert len(shared) > 30
+    assert {name: godot[name] for name in shared} == {name: python[name] for name in shared}
 
 
 @pytest.mark.parametrize("physics", ["GodotPhysics3D", "Jolt Physics"])

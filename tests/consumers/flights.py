@@ -96,7 +96,7 @@ def motions_of(track):
 
 
 def demo_flights(context):
-    """The level of the sample scene, and (name, flyer, calls, the preview's track) for each of its flights."""
+    """The sample scene's level, and (name, flyer, calls, the preview's track) for each of its flights."""
     from navtools.blender.reading import read_soup
     from navtools.blender.sky.preview import fly_now
 

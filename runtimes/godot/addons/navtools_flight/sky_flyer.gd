@@ -30,7 +30,7 @@ const _GROUND_PITCH := 12.0  # degrees at which a flyer leaves and meets the gro
 @export var profile_name := ""
 ## The physics layers that are solid to this flyer. Its own bodies never count.
 @export_flags_3d_physics var collision_mask := 1
-## Milliseconds of planning in each physics frame.
+## Milliseconds of planning in each physics frame. It takes more when a change of course cannot wait.
 @export_range(0.5, 50, 0.5, "or_greater") var planning_budget := 4.0
 ## If set, the flyer follows this node, and changes course as it moves.
 @export var target: Node3D

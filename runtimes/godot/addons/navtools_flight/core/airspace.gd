@@ -7,7 +7,7 @@ const Network := preload("network.gd")
 const Spline := preload("spline.gd")
 
 const MAX_RADIUS := 200.0  ## metres: no room is measured further
-const _PRECISION := 0.02  # the share of the room round the body that may go unnoticed
+const _PRECISION := 0.002  # the share of the room round the body that may go unnoticed
 const _FINEST = 5e-4  # body radii
 
 

@@ -14,7 +14,7 @@ const _SETTLING_TIME := 0.4  # seconds before the goal from which it flies exact
 const _LEAST_ROWS := 16  # per segment
 const _MOST_ROWS := 2000
 const _SURGE := 1.05  # how far a wingbeat may carry it past a speed that the designer set
-const _LEAD_SLOPE := 0.25  # metres of lead gained or lost per metre flown
+const _LEAD_SLOPE := 0.15  # metres of lead gained or lost per metre flown
 
 var spline: Spline
 var profile: Profile

@@ -15,7 +15,8 @@ const Stretch := preload("network.gd").Stretch
 
 const CHASE_TICKS := 15  ## between looks at a goal that moves
 const CHASE_TOLERANCE := 0.05  ## the share of the way left by which a goal may move before the plan changes
-const _PLANNING_TIME := 0.3  # seconds of flight between the probe and a graft, at first
+const _PLANNING_TIME := 0.3  # seconds of flight between the probe and a graft
+const _HURRY := 1.0  # seconds before a graft from which planning takes more than its budget
 
 var follower: Follower  ## null until the first plan is ready
 var goal: Gate
@@ -25,7 +26,6 @@ var reaches_goal := false  ## whether the path that is being flown does
 var _chart: Planner.Chart
 var _planner: Planner
 var _graft_at := 0.0
-var _planning_time := _PLANNING_TIME
 var _ticks_to_next_rescue := 0
 
 
@@ -46,7 +46,7 @@ func launch(start: Gate, speed: float, new_goal: Gate, new_arrival: Arrival) -> 
 ## Begins to plan from a point ahead of the probe. Until that is done, the old path is flown.
 func redirect(new_goal: Gate, new_arrival: Arrival) -> void:
 	var path := follower.path
-	var ahead := 2 * (follower.probe_along - follower.along) + _planning_time * follower.speed
+	var ahead := 2 * (follower.probe_along - follower.along) + _PLANNING_TIME * follower.speed
 	_graft_at = minf(follower.probe_along + ahead, path.length)
 	var speed := follower.speed if follower.arrived else path.read(path.speeds, _graft_at)
 	_plan(follower.on_path(_graft_at), speed, new_goal, new_arrival)
@@ -58,17 +58,16 @@ func cancel() -> void:
 	_planner = null
 
 
-## Plans for about so many milliseconds.
+## Plans for about so many milliseconds, or for more if the graft is near.
 func think(milliseconds: float) -> void:
 	if not _planner:
 		return
-	# One that cannot hover cannot wait at the end of its path either.
-	_planner.budget.resume(INF if follower and follower.arrived and follower.speed > 0 else milliseconds)
+	var left := _seconds_to_graft()
+	_planner.budget.resume(milliseconds * maxf(_HURRY / left, 1) if left > 2 * Profile.TICK else INF)
 	if not _planner.done:
 		return
 	var plan := _planner
 	_planner = null
-	_planning_time = _PLANNING_TIME
 	if plan.path and not follower:
 		follower = Follower.new(plan.path)
 	elif plan.path and not _graft(plan.path):
@@ -86,8 +85,16 @@ func tick() -> void:
 		_slide(before)
 		_rescue()
 	if _planner and _graft_at < follower.probe_along:
-		_planning_time *= 2
-		redirect(goal, arrival)
+		redirect(goal, arrival)  # a knock has carried it past the graft
+
+
+## The plan must be ready by then, so that a slow machine flies the same path as a fast one.
+func _seconds_to_graft() -> float:
+	if not follower or (_graft_at >= follower.path.length and follower.path.arrival != Arrival.PASS):
+		return INF  # it can wait at the end of its path
+	if _graft_at >= follower.path.length:
+		return (_graft_at - follower.along) / maxf(follower.speed, 1e-6)
+	return (_graft_at - follower.probe_along) / maxf(follower.speed, 1e-6)
 
 
 func _plan(start: Gate, speed: float, new_goal: Gate, new_arrival: Arrival) -> void:
