@@ -72,7 +72,8 @@ def test_constants_of_the_same_name_have_the_same_value():
         return found
 
     number = r"([-\d.e, ()\[\]]+)(?:#.*)?$"
-    modules = "airspace curves flyer follower joining network path physics pilot planner request routing sections smoothing"
+    modules = "airspace curves flyer follower joining network path physics pilot planner request routing"
+    modules += " sections smoothing"
     python = constants(
         (ROOT / "navtools" / "sky" / f"{name}.py" for name in modules.split()), r"^([A-Z_, ]+) = " + number
     )
@@ -123,7 +124,7 @@ def test_it_flies_seeded_flights_through_clutter_as_the_preview_does(name, scale
 
 def test_a_new_goal_is_grafted_on_without_a_jolt(fork, tmp_path):
     boxes, sky = fork
-    other = Goal((-200, -200, 90))
+    other = Goal((200, 250, 90))
     calls = [*calls_for(START, GOAL, DRAGON), call("fly_to", other.position, tick=240)]
     steady = replace(DRAGON, wingbeat=0)  # so that the bob is not taken for a turn
     (flown,) = fly_in_godot(

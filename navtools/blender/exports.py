@@ -26,6 +26,7 @@ _AXES = [
     ("unity", "Unity", "Y up, left-handed, in metres", 2),
     ("unreal", "Unreal", "Z up, left-handed, in centimetres", 3),
 ]
+_DETOUR_AXES = [("gltf", "Detour", "Y up, right-handed, in metres", 0), _AXES[2]]
 _FORMATS = [
     ("json", "JSON", "Everything, for your own loader and for the flight add-on", 0),
     ("godot", "Godot", "A scene (.tscn), or a bare NavigationMesh (.tres)", 1),
@@ -45,7 +46,7 @@ class JsonOptions:
 
 class DetourOptions:
     detour_axes: EnumProperty(
-        name="Axes", description="The axes of the tile set", items=_AXES[1:3], default="gltf", options=set()
+        name="Axes", description="The axes of the tile set", items=_DETOUR_AXES, options=set()
     )
     tile_size: metres_property(
         "Tile Size",

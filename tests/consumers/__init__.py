@@ -99,9 +99,9 @@ def _converse(consumer, path, commands, queries, manifest):
     return [Answer(z_up(line.split()), query) for line, query in zip(lines, queries, strict=True)]
 
 
-def run(command, given=""):
+def run(command, given="", folder=None):
     done = subprocess.run(
-        list(map(str, command)), input=given, capture_output=True, text=True, timeout=TIMEOUT
+        list(map(str, command)), input=given, cwd=folder, capture_output=True, text=True, timeout=TIMEOUT
     )
     assert done.returncode == 0 and not done.stderr, done.stderr
     return done.stdout
@@ -120,7 +120,7 @@ def compile_with_detour(source):
     program = ROOT / "build" / f"detour-{hashlib.sha256(source.read_bytes()).hexdigest()[:12]}"
     if not program.exists():
         program.parent.mkdir(exist_ok=True)
-        run(["g++", "-O1", source, "-o", program, f"-I{DETOUR_HEADERS}", "-lDetour"])
+        run(["g++", "-O1", source, "-o", program, f"-I{DETOUR_HEADERS}", "-lDetourCrowd", "-lDetour"])
     return program
 
 

@@ -3,7 +3,8 @@ extends RefCounted
 
 const Airspace := preload("airspace.gd")
 const Budget := preload("budget.gd")
-const Gate := preload("curves.gd").Gate
+const Curves := preload("curves.gd")
+const Gate := Curves.Gate
 const Maths := preload("maths.gd")
 const Network := preload("network.gd")
 const Profile := preload("profile.gd")
@@ -159,7 +160,7 @@ func _nearest_roads(point: Vector3, count: int) -> Array:
 		var gap := INF
 		for station: Vector3 in lanes[0].points:
 			gap = minf(gap, station.distance_to(point))
-		gaps.append(gap)
+		gaps.append(gap + Curves.TIE_BREAK * _profile.turn_radius * gaps.size())
 	return Maths.ranked(gaps).slice(0, count).map(func(index: int) -> Array: return _roads[index])
 
 
