@@ -122,6 +122,15 @@ def test_it_flies_seeded_flights_through_clutter_as_the_preview_does(name, scale
         assert np.linalg.norm(flown.ups - ups, axis=1).mean() < 0.02
 
 
+def test_its_path_and_sections_are_the_previews(fork, tmp_path):
+    boxes, sky = fork
+    (flown,) = fly_in_godot(boxes.soup, sky, [flight(DRAGON, calls_for(START, GOAL, DRAGON))], tmp_path)
+    ((_, path),) = previewed(boxes, sky).paths
+    assert flown.path == pytest.approx(path.spline.point_at(10 * np.arange(len(flown.path))), abs=0.05)
+    ranges = [(part.start, part.end, *part.speed, part.turn_rate[1], *part.roll) for part in path.sections]
+    assert np.array(flown.sections) == pytest.approx(np.array(ranges), abs=0.1)
+
+
 def test_a_new_goal_is_grafted_on_without_a_jolt(fork, tmp_path):
     boxes, sky = fork
     other = Goal((200, 250, 90))

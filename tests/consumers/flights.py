@@ -31,6 +31,8 @@ class Flown:
     failures: list
     arrived: bool
     frames: list  # milliseconds that each physics frame took
+    path: np.ndarray  # the last that it followed, every 10 m
+    sections: list  # of that: start, end, both speeds, the greatest turn rate, both rolls
 
     def stray(self, track):
         """The greatest distance from the preview's flyer at the same moment."""
@@ -69,9 +71,7 @@ def fly_in_godot(soup, sky, flights, folder, axes="gltf", physics="DEFAULT"):
     (folder / "job.json").write_text(json.dumps({"flights": flights}))
     run_godot(folder, "--fixed-fps", "30", "--script", "res://fly.gd")
     tracks = json.loads((folder / "tracks.json").read_text("utf-8"))
-    return [
-        Flown(**{**track, "points": z_up(track["points"]), "ups": z_up(track["ups"])}) for track in tracks
-    ]
+    return [Flown(**track | {key: z_up(track[key]) for key in ("points", "ups", "path")}) for track in tracks]
 
 
 def cluttered_flights(flyer, scale, speed, count, seed=0):

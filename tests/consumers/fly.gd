@@ -46,6 +46,7 @@ func _fly(flight: Dictionary) -> Dictionary:
 	flyer.arrived.connect(func() -> void: track.arrived = true)
 	var calls: Array = flight.calls
 	flyer.set_physics_process(false)
+	await physics_frame
 	var idle := 0
 	while track.points.size() < flight.ticks and idle < 60 and (calls or not track.arrived):
 		await physics_frame
@@ -60,6 +61,8 @@ func _fly(flight: Dictionary) -> Dictionary:
 		if flyer.motion:
 			track.points.append(_list(flyer.global_position))
 			track.ups.append(_list(flyer.global_basis.y))
+	track.path = Array(flyer.get_path_points(10)).map(_list)
+	track.sections = flyer.get_sections().map(_ranges)
 	flyer.free()
 	return track
 
@@ -76,6 +79,10 @@ func _call(flyer: Node3D, order: Dictionary) -> void:
 		flyer.target.top_level = true
 		flyer.add_child(flyer.target)
 	flyer.target.global_position = arguments[0]
+
+
+func _ranges(part: RefCounted) -> Array:
+	return [part.start, part.end, part.speed.x, part.speed.y, part.turn_rate.y, part.roll.x, part.roll.y]
 
 
 func _list(point: Vector3) -> Array:

@@ -52,6 +52,7 @@ var _unflown := 0.0  # seconds
 var _ticks := 0
 var _poses: Array[Transform3D] = []  # after the last two ticks
 var _announced := false
+var _first_frame := 0  # before it, the level that was loaded with the flyer is not yet solid
 
 
 func _ready() -> void:
@@ -65,6 +66,7 @@ func _ready() -> void:
 	for body: CollisionObject3D in find_children("*", "CollisionObject3D", true, false):
 		own.append(body.get_rid())
 	_chart.airspace = Airspace.new(get_world_3d(), collision_mask, own, _chart.network, _chart.profile.radius)
+	_first_frame = Engine.get_physics_frames() + 2
 	_pilot = Pilot.new(_chart)
 	_pilot.failed.connect(failed.emit)
 
@@ -78,6 +80,7 @@ func _exit_tree() -> void:
 func place(centre: Vector3, start_velocity := Vector3.ZERO, facing := Vector3.ZERO) -> void:
 	_pilot.cancel()
 	_pilot.follower = null
+	_pilot.goal = null
 	velocity = start_velocity
 	var direction := (velocity if velocity else facing).normalized()
 	_start = Gate.new(Maths.from_godot(centre), Maths.from_godot(direction))
@@ -150,7 +153,15 @@ func get_path_points(spacing := 2.0) -> PackedVector3Array:
 	return points
 
 
+## Its sections, each with `start` and `end` in metres, a `motion`, and as Vector2 the least and greatest
+## `speed`, `turn_rate` and `roll`.
+func get_sections() -> Array:
+	return _pilot.follower.sections.duplicate() if _pilot.follower else []
+
+
 func _physics_process(delta: float) -> void:
+	if Engine.get_physics_frames() < _first_frame:
+		return
 	if is_instance_valid(target) and not _pilot.follower and not _pilot.is_planning():
 		_chase()
 	_pilot.think(planning_budget)

@@ -13,6 +13,7 @@ const _ROLL_LAG := 0.25  # seconds
 const _PITCH_LAG := 0.3
 const _SHOVE_LAG := 0.4
 const _SHARPEST := 0.99  # of the turn rate
+const _ON_TARGET := 0.01  # body radii
 const _BOB := 0.06  # body radii
 const _FLARE := 35.0  # degrees nose up
 const _FULL_EFFORT: Array[StringName] = [&"take_off", &"hover", &"stop", &"land"]
@@ -75,7 +76,8 @@ func on_path(distance: float) -> Curves.Gate:
 
 ## Further from the path than cutting corners explains, so the plan no longer vouches for it.
 func is_astray() -> bool:
-	return off_path > minf(path.rooms[path.row(along)], 0.1 * _profile.turn_radius)
+	var closable := 0.2 * (path.length - along) + _ON_TARGET * _profile.radius
+	return off_path > minf(minf(path.rooms[path.row(along)], 0.1 * _profile.turn_radius), closable)
 
 
 func tick() -> void:
@@ -124,18 +126,23 @@ func _move(step: float) -> void:
 		direction = _turned_toward(toward, _SHARPEST * deg_to_rad(_profile.turn_rate) * _TICK)
 		facing = direction == toward
 	if probe_along >= path.length and gap <= step * 1.05 + noise and not shove:
-		along = path.length
-		arrived = true
-		position = probe if facing else position + direction * gap
-		speed = speed if path.arrival == Arrival.PASS else 0.0
-		return
+		var end := probe if facing else position + direction * gap
+		if end.distance_to(probe) <= 2 * _ON_TARGET * _profile.radius:
+			position = end
+			along = path.length
+			arrived = true
+			off_path = 0
+			speed = speed if path.arrival == Arrival.PASS else 0.0
+			return
 	position += direction * step + shove * _TICK
 	shove *= exp(-_TICK / _SHOVE_LAG) if shove.length() > 0.02 * _profile.radius else 0.0
 	var guess := minf(along + step, path.length)
+	if gap < off_path / 2:  # knocked across a bend, it has met the path again at the probe
+		guess = probe_along
 	var abreast := on_path(guess)
 	var offset := position - abreast.position
 	var beyond := offset.dot(abreast.direction) if offset.length() > noise else 0.0
-	along = clampf(guess + minf(beyond, step), along, path.length)
+	along = minf(maxf(guess + beyond, along), minf(probe_along + step, path.length))
 	off_path = sqrt(maxf(offset.length_squared() - minf(beyond * beyond, step * step), 0))
 
 

@@ -62,8 +62,8 @@ func run() -> void:
 	_map = _chart.map
 	if not _map:
 		_map = RoadMap.new(_chart.network, _chart.profile)
-		await _map.build(budget)
 		_chart.map = _map
+		await _map.build(budget)
 	for end: Array in [["start", _start], ["goal", _goal]]:
 		if not reason and not budget.cancelled and not _has_room(end[1].position):
 			reason = "The body has no room at the %s. Move it into open air." % end[0]

@@ -10,6 +10,7 @@ const _DIVING := -20.0
 const _SPIRAL_TURN := 300 * PI / 180
 const _SPIRAL_PITCH := 6.0
 const _AIRBORNE := 0.6  # the share of cruise speed that ends a take-off and begins a landing
+const _UP_TO_SPEED := 0.9  # of the speed that it wants: gaining on that is flapping, and is named a climb
 const _SHORTEST_MOTION := 0.4  # seconds; anything briefer would only make the animation flicker
 const _SAMPLES := 9
 
@@ -34,12 +35,18 @@ static func cut(path: FlightPath) -> Array[Section]:
 	cuts += path.spline.height_turns().map(path.spline.distance_at)
 	for phase in phases:
 		cuts += phase.slice(0, 2)
+	var squared_speeds := PackedFloat64Array()
+	var slow := PackedFloat64Array()
+	for i in path.speeds.size():
+		squared_speeds.append(pow(path.speeds[i], 2))
+		slow.append(float(path.speeds[i] < _UP_TO_SPEED * path.wanted[i]))
+		if i and slow[i - 1] and not slow[i]:
+			cuts.append(path.distances[i])
 	cuts.sort()
-	var squared_speeds := PackedFloat64Array(Array(path.speeds).map(func(speed: float) -> float: return speed * speed))
 	var sections: Array[Section] = []
 	for i in range(1, cuts.size()):
 		if i == cuts.size() - 1 or (cuts[i] - cuts[i - 1] > 1e-3 and cuts[i] < path.length - 1e-3):
-			sections.append(_measure(path, squared_speeds, sections[-1].end if sections else 0.0, cuts[i]))
+			sections.append(_measure(path, squared_speeds, slow, sections[-1].end if sections else 0.0, cuts[i]))
 	_find_spirals(sections)
 	_steady(sections)
 	for phase in phases:
@@ -75,13 +82,16 @@ static func _phases(path: FlightPath) -> Array[Array]:
 	return phases
 
 
-static func _measure(path: FlightPath, squared_speeds: PackedFloat64Array, start: float, end: float) -> Section:
+static func _measure(
+	path: FlightPath, squared_speeds: PackedFloat64Array, slow: PackedFloat64Array, start: float, end: float
+) -> Section:
 	var profile := path.profile
 	var section := Section.new()
 	section.start = start
 	section.end = end
 	var mean_speed := 0.0
 	var steep := 0.0
+	var lagging := 0.0
 	for step in _SAMPLES:
 		var place := lerpf(start, end, lerpf(1e-6, 1 - 1e-6, step / (_SAMPLES - 1.0)))
 		var speed := sqrt(path.read(squared_speeds, place))
@@ -95,6 +105,7 @@ static func _measure(path: FlightPath, squared_speeds: PackedFloat64Array, start
 		section.mean_roll += roll / _SAMPLES
 		section.turned += curvature * cos(pitch) * (end - start) / _SAMPLES
 		mean_speed += speed / _SAMPLES
+		lagging += path.read(slow, place) / _SAMPLES
 		steep += path.read(path.steep, place) / _SAMPLES
 	section.seconds = (end - start) / maxf(mean_speed, 1e-6)
 	if steep > 0.5 or (profile.can_hover and mean_speed < maxf(0.9 * profile.min_speed, 0.1 * profile.cruise_speed)):
@@ -104,7 +115,8 @@ static func _measure(path: FlightPath, squared_speeds: PackedFloat64Array, start
 	elif section.mean_pitch < _DIVING:
 		section.motion = &"dive"
 	else:
-		section.motion = &"climb" if section.mean_pitch > _CLIMBING else &"glide"
+		var gaining := sqrt(path.read(squared_speeds, end)) > 1.01 * sqrt(path.read(squared_speeds, start))
+		section.motion = &"climb" if section.mean_pitch > _CLIMBING or (lagging > 0.5 and gaining) else &"glide"
 	return section
 
 

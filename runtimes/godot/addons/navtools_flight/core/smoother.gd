@@ -72,7 +72,9 @@ func _end_bridge(gate: Gate, speed: float, efforts: Array, entering: bool, reach
 	var first_leg := minf(corners[0], reach) if corners else reach
 	for effort: Effort in efforts:
 		var onto_road := []
-		var onto_link := [0.6 * first_leg, minf(0.3 * first_leg, 5 * effort.radius)]
+		# On a short link it would meet the corner at its end with no room left to round it.
+		var roomy: bool = first_leg > effort.radius or effort == efforts[-1]
+		var onto_link := [0.6 * first_leg, minf(0.3 * first_leg, 5 * effort.radius)] if roomy else []
 		for share in _MERGE_DISTANCES:
 			if road < reach:
 				onto_road.append(road + share * effort.radius)
