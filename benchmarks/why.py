@@ -138,18 +138,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["seeded", "speed", "confirmed"])
     parser.add_argument(
-        "--count", type=int, default=20, help="seeds for each blockage, or questions for each level"
+        "--count", type=int, help="seeds for each blockage (40), or questions for each level (20 and 4)"
     )
     parser.add_argument("--jobs", type=int, help="processes to bake with; with 1, times are CPU times")
     parser.add_argument("--levels", nargs="+", default=LEVELS, help="file names, or town")
     parser.add_argument("--verbose", action="store_true", help="print the answers that are not confirmed")
     args = parser.parse_args()
     if args.part == "seeded":
-        seeded(args.count)
+        seeded(args.count or 40)
     elif args.part == "speed":
-        speed(args.count, args.jobs, args.levels)
+        speed(args.count or 20, args.jobs, args.levels)
     else:
-        confirmed(args.count, args.levels, args.verbose)
+        confirmed(args.count or 4, args.levels, args.verbose)
     levels.leave(0)
 
 

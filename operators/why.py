@@ -38,8 +38,8 @@ def _active_site(context: bpy.types.Context) -> Job[Site]:
     return inquiry.site_job(context, active_profile(context.scene).key)
 
 
-def _about_spot(site_job: Job[Site], point: Point) -> Job[inquiry.Inquiry]:
-    finding = explain_spot((yield from site_job), point)
+def _about_spot(site_job: Job[Site], point: Point, clicked: str = "") -> Job[inquiry.Inquiry]:
+    finding = explain_spot((yield from site_job), point, clicked)
     return inquiry.Inquiry((finding,)) if finding else inquiry.Inquiry((), "There is navmesh on this spot.")
 
 
@@ -101,7 +101,7 @@ class NAVTOOLS_OT_pick_spot(ClickTool, bpy.types.Operator):
     def press(self, context: bpy.types.Context, pointer: Pointer) -> None:
         if (hit := pointer.on_level(context)) is None:
             raise NavError("There is nothing under the mouse. Click on the level.")
-        job = _about_spot(_active_site(context), as_point(hit.position))
+        job = _about_spot(_active_site(context), as_point(hit.position), hit.name)
         jobs.start(SPOT_JOB, job, lambda result: inquiry.show(bpy.context.scene, result))
 
 

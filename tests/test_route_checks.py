@@ -9,9 +9,9 @@ from blockages import hall, wall
 from shapes import box, level, slab
 from test_markup import into_prefab, two_rooms
 
-from navtools.blender import jobs
+from navtools.blender import jobs, overlay
 from navtools.blender.markup.inquiry import last_inquiry
-from navtools.blender.markup.review import review_of
+from navtools.blender.markup.review import problems, review_of
 from navtools.blender.sections import asset_to_scene
 from navtools.blender.sky.settings import add_flyer
 from navtools.sky.flyer import PRESETS
@@ -183,3 +183,12 @@ def test_why_in_the_scene_selects_the_obstacle_until_the_navmesh_changes(context
     assert "No seed point" in last_inquiry(context.scene).findings[0].message
     ops.bake()
     assert last_inquiry(context.scene) is None
+
+
+def test_the_samples_markup_is_sound_and_its_checks_pass(context):
+    ops.add_sample()
+    assert [passed for passed, _ in verdicts().values()] == [True] * 5
+    assert not problems(context.scene)
+    assert {"South Ladder/Climb", "East Ladder/Climb"} < {link.name for link in scenery.navmesh().links}
+    drawn = [item.text for item in overlay.collect(context) if isinstance(item, overlay.Label)]
+    assert "Vault Door" in drawn

@@ -189,5 +189,6 @@ def test_a_bare_spot_is_explained(yard, point, words):
 
 def test_a_covered_spot_needs_no_explaining_and_an_end_on_a_bare_one_gets_it(yard):
     assert explain_spot(yard, (10, 8, 0)) is None
+    assert "Bush is not part of the bake" in explain_spot(yard, (10, 8, 1), clicked="Bush").message
     (found,) = ask(yard, (10, 8, 0), (3.5, 3.5, 0)).findings
     assert (found.reason, found.object, found.measured) == ("off_mesh", "Shed", pytest.approx(1.8, abs=0.04))

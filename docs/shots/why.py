@@ -36,7 +36,7 @@ def steps(ui):
         ops.find_path(start=(3, 8.5, 0), goal=(5.5, 12.3, 0))
     stage.look(ui, (5, 10, 0), 30, tilt=38, turn=-32)
     yield from stage.settle(ui)
-    yield from stage.click_sidebar(ui, 226)  # Why Can't It Get There?
+    yield from stage.click_sidebar(ui, 206)  # Why Can't It Get There?
     yield from stage.settle(ui)
     yield from ui.shot("why")
 

@@ -26,7 +26,11 @@ class Footing:
 
 def footing_problems(site: Site, footings: Iterable[Footing]) -> Job[list[str]]:
     locator, problems = None, []
+    navmesh = site.unseeded
+    in_use = {navmesh.door_states[door].name for door in np.unique(navmesh.doors[navmesh.doors >= 0])}
     for footing in footings:
+        if footing.depth and footing.name in in_use:
+            continue
         yield Progress(1.0, "Checking hand edits")
         points = np.array([*footing.inside, *footing.border])
         if not site.in_bounds(points).any():
@@ -36,7 +40,7 @@ def footing_problems(site: Site, footings: Iterable[Footing]) -> Job[list[str]]:
             _floats(gauge, footing) if footing.depth else _buried(gauge, footing) or _floats(gauge, footing)
         )
         if not fault and footing.what == PATCH:
-            locator = locator or Locator(site.unseeded)
+            locator = locator or Locator(navmesh)
             if not any(locator.snap(point, (site.agent.radius, gauge.knee)) for point in footing.inside):
                 fault = (
                     f"adds no navmesh for {site.agent.name!r}: it is too narrow, steep or low. Reshape it."

@@ -17,7 +17,7 @@ from ..sky.airspace import Airspace
 from ..sky.network import NoFly
 from ..sky.planner import Planner
 from ..sky.request import STANDING_HEIGHT, Goal, Start
-from .findings import Finding
+from .findings import Finding, Reason
 from .gauge import DOWN, Gauge
 from .site import Site
 from .why import explain_route
@@ -78,9 +78,16 @@ def explain_walk(check: RouteCheck, verdict: Verdict, site: Site) -> Job[Verdict
         return Verdict(
             check.name, False, "The goal is on nothing, so the check proves nothing. Move it onto the level."
         )
-    answer = yield from explain_route(site.with_doors(dict(check.doors)), check.start, check.goal)
-    message = verdict.message if answer.reachable else answer.message
-    return replace(verdict, message=message, findings=answer.findings, is_final=True)
+    site = site.with_doors(dict(check.doors))
+    answer = yield from explain_route(site, check.start, check.goal)
+    if answer.reachable:
+        return replace(verdict, is_final=True)
+    query, points = NavQuery(site.navmesh), verdict.points
+    if answer.findings[0].reason != Reason.OFF_MESH and (
+        spot := query.nearest_point(answer.findings[0].position)
+    ):
+        points = (yield from query.path_job(check.start, spot, "quick")).points  # up to the obstacle
+    return Verdict(check.name, False, answer.message, points, answer.findings)
 
 
 def check_flight(check: RouteCheck, planner: Planner) -> Job[Verdict]:

@@ -17,14 +17,18 @@ from .site import Site
 _RAYS = 24
 
 
-def explain_spot(site: Site, point: Point) -> Finding | None:
-    """None if the navmesh covers the floor at the point, or a little under it."""
+def explain_spot(site: Site, point: Point, clicked: str = "") -> Finding | None:
+    """None if the navmesh covers the floor at the point, or a little under it. `clicked` names an object
+    on whose surface the point is known to be."""
     if _covers(site.navmesh, point):
         return None
     reach = 4 * site.agent.radius + site.agent.height
     gauge = Gauge(site, np.subtract(point, reach), np.add(point, reach))
     touched = gauge.index.nearest(point, site.agent.height / 200)
     above = site.agent.height / 100
+    if clicked and not gauge.index.nearest(point, above):
+        why = "it is ignored, blocks only flyers, is a door's leaf, or is not in the source"
+        return _plain(point, clicked, f"{clicked} is not part of the bake: {why}.")
     floor = gauge.floor(point, above) or touched or gauge.under(point, above, DEFAULT_SNAP[1])
     solid = gauge.solid_around(np.add(point, np.multiply(floor.normal if floor else UP, above)))
     # A point that was given a little too low means the floor over it.

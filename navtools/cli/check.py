@@ -6,6 +6,7 @@ from pathlib import Path
 from ..core.errors import NavError
 from ..formats.checks import junit_text
 from ..formats.files import write_file
+from ..ground.bake.workers import using_processes
 from .console import Console, Outcome
 from .level import open_file
 from .options import output_file
@@ -33,7 +34,8 @@ def execute(args: argparse.Namespace, console: Console) -> Outcome:
     handmade = baking.handmade_keys(context.scene)
     keys = [profile.key for profile in agent_profiles(context.scene) if profile.key not in handmade]
     if keys and not all(each.check and each.check.flies for each in checks):
-        baked = console.run(baking.bake_scene(context, keys))
+        with using_processes(None):
+            baked = console.run(baking.bake_scene(context, keys))
         baking.store_bake(context, baked)
         console.warn(*baked.warnings)
     live.catch_up(context)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.errors import NavError
 from ..instancing import instanced_collection
+from ..nav_objects import is_alive
 from ..tags import Tagging
 from ..units import metres_per_unit, world_matrix
 from .settings import END, KINDS
@@ -36,12 +37,8 @@ class Placement:
             return None
         if self.prefab and other in self.prefab.all_objects.values():
             return (self.outer @ world_matrix(scene, other))[:3, 3]
-        return world_matrix(scene, other)[:3, 3] if _is_in(scene, other) else None
-
-
-def _is_in(scene: bpy.types.Scene, obj: bpy.types.Object) -> bool:
-    home = scene.navtools.collection
-    return (home is not None and home.objects.get(obj.name) == obj) or obj in scene.objects.values()
+        is_here = scene.objects.get(other.name) == other or is_alive(scene, other)  # the first is quicker
+        return world_matrix(scene, other)[:3, 3] if is_here else None
 
 
 def find_placements(context: bpy.types.Context) -> list[Placement]:
