@@ -89,10 +89,10 @@ def beside_detour(name: str, count: int, peer: Any, levels: Any) -> bool:
 
 
 def in_slices(job: Job[T]) -> tuple[T, float, float]:
-    """A job's result, its wall milliseconds, and those of its longest step."""
-    marks = [time.perf_counter()]
-    result = drain(job, lambda _: marks.append(time.perf_counter()))
-    steps = np.diff([*marks, time.perf_counter()]) * 1000
+    """A job's result, its CPU milliseconds, and those of its longest step."""
+    marks = [time.process_time()]
+    result = drain(job, lambda _: marks.append(time.process_time()))
+    steps = np.diff([*marks, time.process_time()]) * 1000
     return result, steps.sum(), steps.max()
 
 
