@@ -7,7 +7,7 @@ from scenery import add, add_collection, reload
 from shapes import box
 from voxel_oracles import block, solid_cells
 
-from navtools.blender import jobs, overlay, sections, voxel_level, voxel_probes, voxel_world
+from navtools.blender import jobs, overlay, sections, voxel_level, voxel_preview, voxel_probes, voxel_world
 from navtools.blender.ground.state import active_navmesh
 from navtools.blender.nav_objects import nav_objects, select_only
 from navtools.cli.main import main
@@ -66,6 +66,24 @@ def test_voxelising_keeps_materials_and_previews_the_surface(yard, context):
     assert any("Brick" in obj.data.materials for obj in nav_objects(context.scene, "voxel_preview"))
     bpy.ops.navtools.voxel_remove()
     assert (voxel_world.revision(context.scene), preview_area()) == ("", 0)
+
+
+def test_the_preview_returns_after_another_scene_or_a_deletion_has_changed_it(yard, context):
+    def area_once_drawn():
+        voxel_preview.keep_current(context)
+        jobs.finish_all()
+        assert voxel_preview.is_current(context.scene)
+        return preview_area()
+
+    bpy.ops.navtools.voxelize()
+    first, whole = context.scene, 2 * (128 + 16 + 8) + 2 * (48 + 12)
+    bpy.data.objects.remove(nav_objects(first, "voxel_preview")[0])
+    assert area_once_drawn() == whole
+    bpy.ops.scene.new(type="LINK_COPY")
+    carve_tunnel()
+    assert area_once_drawn() == whole + 2 * 4 + 2 * 6 - 2 * 6
+    context.window.scene = first
+    assert area_once_drawn() == whole
 
 
 def test_a_collection_a_selection_or_a_bounds_box_is_voxelised(yard, context, tmp_path):

@@ -81,7 +81,7 @@ def show(scene: bpy.types.Scene, view: View, meshes: dict[Coord, Mesh], whole: b
     for name, mesh in wanted.items():
         if len(mesh.faces):
             _fill(scene, objects.get(name) or _new_object(scene, name), mesh)
-    scene.navtools_voxels.preview_stamp = _stamp(scene, view)
+    scene.navtools_voxels.preview_stamp = _shown_stamp(scene, view)
 
 
 def show_edit(scene: bpy.types.Scene, changed: list[Coord], was_current: bool) -> None:
@@ -94,7 +94,7 @@ def show_edit(scene: bpy.types.Scene, changed: list[Coord], was_current: bool) -
 
 
 def is_current(scene: bpy.types.Scene) -> bool:
-    return scene.navtools_voxels.preview_stamp == _stamp(scene, View.of(scene))
+    return scene.navtools_voxels.preview_stamp == _shown_stamp(scene, View.of(scene))
 
 
 def _rebuild_job(context: bpy.types.Context) -> Job[None]:
@@ -114,7 +114,7 @@ def keep_current(context: bpy.types.Context) -> None:
     """Rebuild in the background if the preview lags behind its settings or the 3D cursor."""
     scene = context.scene
     if voxel_world.revision(scene) and scene.library is None and not is_current(scene):
-        _rebuild.follow(context, (_stamp(scene, View.of(scene)), scene.navtools_voxels.preview_stamp))
+        _rebuild.follow(context, (_shown_stamp(scene, View.of(scene)), scene.navtools_voxels.preview_stamp))
     else:
         _rebuild.forget()
 
@@ -142,6 +142,13 @@ def hide_source(context: bpy.types.Context) -> None:
 
 def _stamp(scene: bpy.types.Scene, view: View) -> str:
     return content_hash(voxel_world.revision(scene), view, metres_per_unit(scene))
+
+
+def _shown_stamp(scene: bpy.types.Scene, view: View) -> str:
+    """The objects count too: they may have been deleted, or rewritten by a scene that shares them."""
+    home = scene.navtools.collection  # this runs while drawing, so not every object of the scene
+    shown = sorted(obj.get("shown", "") for obj in home.objects) if home else []
+    return content_hash(_stamp(scene, view), "".join(shown))
 
 
 def _touching(coords: Iterable[Coord]) -> set[Coord]:
