@@ -61,8 +61,22 @@ def test_too_many_cells_gives_the_estimate_and_a_cell_that_works(half):
     assert drain(tile_hashes(prepared, BakeSettings(cell=float(cell)), Markup()))
 
 
-def test_a_coarse_cell_is_warned_of():
+def test_a_coarse_cell_is_warned_of_or_blamed():
     assert "0.2 m or less" in drain(bake(slab(0, 9, 0, 9), BakeSettings(cell=0.4))).warnings[0]
+    with pytest.raises(NavError, match="too coarse"):
+        drain(bake(slab(0, 9, 0, 9), BakeSettings(cell=5)))
+
+
+def test_a_level_in_centimetres_or_on_its_side_gets_a_hint():
+    room = level(box((0, 0, -1), (2, 2, 0)), box((0, 0, 0), (0.3, 0.3, 0.3)))
+    yard = level(box((0, 0, -1), (20, 20, 0)), box((0, 0, 0), (2, 2, 2)))
+    for soup, hint in (
+        (replace(room, vertices=room.vertices * 100), "centimetres"),
+        (replace(yard, vertices=yard.vertices[:, [0, 2, 1]] * (1, -1, 1)), "up axis"),
+    ):
+        (warning,) = drain(bake(soup, BakeSettings())).warnings
+        assert hint in warning
+    assert not drain(bake(yard, BakeSettings())).warnings
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,11 @@ import numpy as np
 from ...core.errors import NavError
 from ...core.jobs import drain
 from ...geometry.soup import WALKABLE, Soup
+from .faces import Faces
 from .ground import sample_ground
 from .lattice import Lattice
 from .level import Level
-from .settings import BakeSettings, Markup
+from .settings import SMALLEST_CELL, BakeSettings, Markup
 from .tile import Tile, TileKey
 
 _TILES_EXAMINED = 8
@@ -23,19 +24,22 @@ def explain_empty(
 
 
 def level_warnings(level: Level, settings: BakeSettings) -> tuple[str, ...]:
-    warnings = []
+    parts = level.faces()
+    warnings = [warning for faces in parts for warning in _objects_without_area(faces)]
+    largest = max(parts, key=lambda faces: len(faces.sizes))
+    some = slice(None, None, len(largest.sizes) // 100_000 + 1)
+    (_, sideways, upness), sizes = largest.normals[:, some], largest.sizes[some]
     flat = Lattice.of(settings).least_upness
-    up = down = 0.0
-    for faces in level.faces():
-        soup, count = faces.soup, len(faces.soup.object_names)
-        degenerate = np.bincount(soup.objects, faces.sizes > 0, count) == 0
-        for index in np.flatnonzero(degenerate & (np.bincount(soup.objects, minlength=count) > 0))[:3]:
-            warnings.append(f"{soup.object_names[index]!r} has only faces without area. Check its scale.")
-        up += faces.sizes[faces.upness >= flat].sum()
-        down += faces.sizes[faces.upness <= -flat].sum()
-    if down > 5 * up:
+    up = sizes[upness >= flat].sum()
+    if sizes[upness <= -flat].sum() > 5 * up:
         warnings.append("Most level faces point down. If floors are missing, flip their normals.")
-    if 0 < settings.agent.radius < 1.49 * settings.cell_size:
+    _, depth, height = largest.shells.high.max(axis=0) - largest.shells.low.min(axis=0)
+    if sizes[np.abs(sideways) >= flat].sum() > 3 * up and height > 2 * depth:
+        warnings.append("The level seems to stand on its side. Check its up axis (--up).")
+    walls = sizes[(np.abs(upness) < 0.1) & (sizes > 0)]
+    if len(walls) and np.percentile(walls, 10) > 100 * settings.agent.height**2:
+        warnings.append("Even the small walls are huge. If the level is in centimetres, scale it by 0.01.")
+    if _is_coarse(settings):
         warnings.append(
             f"Cells of {settings.cell_size:g} m are coarse for this agent: the outline may be two cells off, "
             f"and doors may close. Use {settings.agent.radius / 1.5:.3g} m or less for an exact one."
@@ -43,10 +47,24 @@ def level_warnings(level: Level, settings: BakeSettings) -> tuple[str, ...]:
     return tuple(warnings)
 
 
+def _objects_without_area(faces: Faces) -> list[str]:
+    soup, count = faces.soup, len(faces.soup.object_names)
+    degenerate = np.bincount(soup.objects[faces.sizes == 0], minlength=count)
+    found = np.flatnonzero((degenerate > 0) & (degenerate == np.bincount(soup.objects, minlength=count)))
+    return [
+        f"{soup.object_names[index]!r} has only faces without area. Check its scale." for index in found[:3]
+    ]
+
+
+def _is_coarse(settings: BakeSettings) -> bool:
+    """Whether the cell spoils the outline, and a finer one that is allowed would not."""
+    return 1.5 * SMALLEST_CELL <= settings.agent.radius < 1.49 * settings.cell_size
+
+
 def _cause(level: Level, settings: BakeSettings, markup: Markup, tiles: Mapping[TileKey, Tile]) -> str:
     agent, lattice, soup = settings.agent, Lattice.of(settings), level.soup()
     if not len(soup):
-        return "there are no faces that concern walkers. Select some meshes, or check their tags."
+        return "the level has no faces that concern walkers. Check what is in it, and its tags."
     a, b, c = soup.vertices[soup.triangles.T]
     normals = np.cross(b - a, c - a) / 2
     sizes = np.linalg.norm(normals, axis=1)
@@ -79,6 +97,11 @@ def _cause(level: Level, settings: BakeSettings, markup: Markup, tiles: Mapping[
         return (
             f"every island on {largest(floors)} is under the smallest island, {settings.min_island:g} m². "
             "Lower that setting, or check the level's scale."
+        )
+    if _is_coarse(settings):
+        return (
+            f"cells of {settings.cell_size:g} m are too coarse for the floors of {largest(floors)}. "
+            f"Use {agent.radius / 3:.3g} m."
         )
     if markup.bounds or markup.blocks:
         return f"no floor of {largest(floors)} is inside the bounds and clear of blocking volumes. Move them."
