@@ -19,7 +19,13 @@ _BACKGROUND = (0.045, 0.05, 0.06)
 
 def render_picture(context: bpy.types.Context, subject: np.ndarray, path: Path) -> None:
     """Frame the (N, 3) points of `subject`. This replaces the open file."""
-    corners, items = read_soup(context).corners(), overlay.collect(context)
+    solid = [
+        obj
+        for obj in context.scene.objects
+        if obj.visible_get() and obj.display_type in ("SOLID", "TEXTURED")
+    ]
+    soup, items = read_soup(context, solid, tagged=False), overlay.collect(context)
+    corners, tints = soup.corners(), np.array([_tint(name) for name in soup.material_names])[soup.materials]
     seen = subject @ _TO_VIEW
     low, high = seen.min(axis=0), seen.max(axis=0)
     centre, pixel = (low + high) / 2, 1.12 * max((high - low)[:2] / (WIDTH, HEIGHT))
@@ -29,12 +35,12 @@ def render_picture(context: bpy.types.Context, subject: np.ndarray, path: Path) 
 
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     facing = normals @ _TO_VIEW[:, 2] > 0  # dropping back faces opens up ceilings
-    light = 0.42 + 0.28 * (normals[facing] @ _SUN) / np.linalg.norm(normals[facing], axis=1)
+    light = 0.58 + 0.36 * (normals[facing] @ _SUN) / np.linalg.norm(normals[facing], axis=1)
     level = in_pixels(corners[facing])
     front = max(level[..., 2].max(initial=0), (high - centre)[2] / pixel) + 10
     bpy.ops.wm.read_homefile(use_empty=True)
     material = _flat_material()
-    _add(level, np.repeat(np.c_[light, light, light, np.ones(len(light))], 3, axis=0), material)
+    _add(level, np.repeat(np.c_[tints[facing] * light[:, None], np.ones(len(light))], 3, axis=0), material)
     for number, drawing in enumerate(each for each in items if isinstance(each, overlay.Drawing)):
         triangles, colours = _as_triangles(drawing, in_pixels(drawing.positions))
         _add(triangles + np.array((0, 0, 2 if drawing.primitive == "TRIS" else 4)), colours, material)
@@ -42,6 +48,12 @@ def render_picture(context: bpy.types.Context, subject: np.ndarray, path: Path) 
             triangles[..., 2] = front + number
             _add(triangles, colours * (1, 1, 1, 0.45 if drawing.colour.ndim == 1 else 1), material)
     _render(front + len(items) + 20, path)
+
+
+def _tint(material_name: str) -> np.ndarray:
+    """The colour that the viewport gives it, roughly in sRGB."""
+    material = bpy.data.materials.get(material_name)
+    return np.array(material.diffuse_color[:3] if material else (0.55, 0.55, 0.55)) ** (1 / 2.2)
 
 
 def _as_triangles(drawing: overlay.Drawing, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

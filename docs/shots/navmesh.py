@@ -1,16 +1,20 @@
-"""The pictures of navmesh.md, paths in Blender, and live.md."""
+"""The pictures of the README, navmesh.md and live.md."""
 
 import importlib
 
 import bpy
 
+# Pixels from the top of the sidebar.
+BAKE_BUTTON, DISPLAY_HEADER, OBSTACLES_HEADER = 50, 421, 447
+
 
 def steps(ui):
     stage = importlib.import_module(f"{ui.extension}.devtools.stage")
+    stage.open_panels(*(f"NAVTOOLS_PT_{name}" for name in ("navmesh", "agent", "path", "export")))
     yield from stage.clear_stage(ui)
     stage.module(ui, "samples.level").add_to_sample(bpy.context)
-    stage.look(ui, (4.5, -1, 0), 56)
-    yield from stage.click_sidebar(ui, 50)  # Bake Navmesh
+    stage.look(ui, (4.5, -1, 0), 50)
+    yield from stage.click_sidebar(ui, BAKE_BUTTON)
     yield from stage.settle(ui)
     with ui.viewport():
         bpy.ops.navtools.pick_path("INVOKE_DEFAULT")
@@ -26,7 +30,7 @@ def steps(ui):
     yield from ui.shot("path-partial")
     path.show_corridor = path.show_centres = path.show_astar = False
 
-    yield from stage.click_sidebar(ui, 395)  # Display
+    yield from stage.click_sidebar(ui, DISPLAY_HEADER)
     for _ in range(2):
         bpy.ops.navtools.step_storey(step=1)
     yield from ui.click(ui.pixel((-16.5, 6, 3.2)))  # through the roof
@@ -34,13 +38,13 @@ def steps(ui):
     yield from stage.settle(ui)
     yield from ui.shot("storey")
     ground.use_range = False
-    yield from stage.click_sidebar(ui, 395)
+    yield from stage.click_sidebar(ui, DISPLAY_HEADER)
 
     ground.auto_rebake = True
     bpy.ops.navtools.find_path(start=(-18, -10, 0), goal=(9, -10, 0))
     bpy.context.scene.cursor.location = (-1, -8.2, 0)
     with ui.viewport():
         bpy.ops.navtools.add_obstacle(shape="CYLINDER")
-    yield from stage.click_sidebar(ui, 421)  # Obstacles
+    yield from stage.click_sidebar(ui, OBSTACLES_HEADER)
     yield from stage.settle(ui)
     yield from ui.shot("obstacle")
