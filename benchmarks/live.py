@@ -194,7 +194,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
     parser.add_argument("--size", type=float, default=625, help="the town's side in metres")
-    parser.add_argument("--moves", type=int, default=20)
+    parser.add_argument("--moves", type=int, default=10)
     parser.add_argument("--cpu-time", action="store_true", help="count CPU time, for a busy machine")
     arguments = parser.parse_args()
     clock = time.process_time if arguments.cpu_time else clock

@@ -14,6 +14,7 @@ from . import events
 
 SLICE_SECONDS = 0.03  # a slice ends at the first yield after this long
 _IDLE_SECONDS = 0.002
+_SLICES_PER_REDRAW = 8
 _URGENT_SHARE = 8  # beside an urgent job, the others run in one tick of this many
 
 
@@ -32,7 +33,7 @@ class Task:
 
 _tasks: dict[Hashable, Task] = {}
 _errors: dict[Hashable, str] = {}
-_ticks = count()
+_ticks, _slices = count(), count()
 
 
 def start(
@@ -141,14 +142,9 @@ def _tick() -> float | None:
     return min(max(min(waits), _IDLE_SECONDS), 0.02) if waits else None
 
 
-_last_redraw = 0.0
-
-
 def _redraw_now_and_then(at_once: bool) -> None:
-    """A heavy viewport redrawn after every slice would take more time than the job."""
-    global _last_redraw
-    if at_once or time.perf_counter() - _last_redraw > 0.25:
-        _last_redraw = time.perf_counter()
+    """By slices, not by the clock: a heavy viewport would otherwise be redrawn after every one."""
+    if next(_slices) % _SLICES_PER_REDRAW == 0 or at_once:
         events.redraw()
 
 
@@ -162,10 +158,6 @@ def _cancel_all() -> None:
     for key in list(_tasks):
         cancel(key)
     _errors.clear()
-
-
-def register() -> None:
-    pass
 
 
 def unregister() -> None:

@@ -26,6 +26,7 @@ def register(*packages: ModuleType) -> None:
                 _undo.append(partial(bpy.utils.unregister_class, value))
         if hasattr(module, "register"):
             module.register()
+        if hasattr(module, "unregister"):
             _undo.append(module.unregister)
 
 

@@ -32,7 +32,8 @@ def request(scene: bpy.types.Scene, delay: float = 0.0) -> None:
     """Have the navmeshes looked at again, in the background."""
     state_of(scene).dirty = True
     if not jobs.running(JOB) and scene == bpy.context.scene and scene.navtools.collection is not None:
-        jobs.start(JOB, _refresh(scene.session_uid), delay=delay, urgent=True)
+        following = state_of(scene).level is not None  # the first look at a file is in no hurry
+        jobs.start(JOB, _refresh(scene.session_uid), delay=delay, urgent=following)
 
 
 def wake(scene: bpy.types.Scene) -> None:

@@ -16,7 +16,6 @@ from .state import Piece, SceneNavmesh, Tiles
 from .store import tile_recipe
 
 TILES_AT_ONCE = 4
-FLOORS_KEPT = 128  # tiles
 
 log = logging.getLogger("navtools")
 
@@ -55,8 +54,6 @@ def rebuild_some(held: SceneNavmesh, level: Level, plan: BakePlan, pieces: list[
     keys = [key for key, is_carved in pieces if is_carved == carved][:TILES_AT_ONCE]
     tickets = {key: held.rebuilt.begin((key, carved), [(key, carved)]) for key in keys}
     tiles = yield from _bake_what_can_be(held, level, plan, keys, carved)
-    for oldest in list(held.floors)[:-FLOORS_KEPT]:
-        del held.floors[oldest]
     for key, tile in tiles.items():
         held.rebuilt.publish(tickets[key], tile)
     if held.recipe == tile_recipe(plan.settings):
