@@ -25,7 +25,7 @@ class NAVTOOLS_OT_play_playtest(NavOperator, bpy.types.Operator):
 
     bl_idname = "navtools.play_playtest"
     bl_label = "Play"
-    bl_options: set[str] = set()
+    bl_options = {"UNDO"}
 
     def run(self, context: bpy.types.Context) -> None:
         scene, was_on = context.scene, context.scene.navtools_playtest.active
@@ -43,7 +43,7 @@ class NAVTOOLS_OT_run_playtest(JobOperator, bpy.types.Operator):
 
     bl_idname = "navtools.run_playtest"
     bl_label = "Run Playtest"
-    bl_options: set[str] = set()
+    bl_options = {"UNDO"}
 
     def job(self, context: bpy.types.Context) -> Job[session.Run]:
         return session.whole_run(context)
@@ -57,7 +57,7 @@ class NAVTOOLS_OT_stop_playtest(NavOperator, bpy.types.Operator):
 
     bl_idname = "navtools.stop_playtest"
     bl_label = "Stop Playtest"
-    bl_options: set[str] = set()
+    bl_options = {"UNDO"}
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

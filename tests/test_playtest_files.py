@@ -157,3 +157,11 @@ def test_any_value_in_any_field_gives_a_result_or_a_message(tmp_path):
             except NavError:
                 refused += 1
     assert 300 < refused < 600
+
+
+def test_the_files_in_the_manual_load(tmp_path):
+    page = (Path(__file__).parents[1] / "docs" / "guards-and-workers.md").read_text(encoding="utf-8")
+    samples = [block.split("```")[0] for block in page.split("```json")[1:]]
+    for sample, load, name in zip(samples, (load_guard_types, load_roles), ("hound", "cutler"), strict=True):
+        (tmp_path / "sample.json").write_text(sample)
+        assert load(tmp_path / "sample.json")[0].name == name

@@ -129,7 +129,7 @@ def test_jobs_that_can_never_be_done_are_named_and_the_rest_go_on():
     places = [replace(MINE, position=(-5, 0, 0)), WOOD, FORGE, TOWER]
     simulation = play(hall((5.8, 5.9)), 5, worker("dreamer", (5, 0, 0)), roles=[role], places=places)
     messages = " ".join(problem.message for problem in simulation.problems)
-    for words in ("craft: it has no way to get 'ore'", "hunt: it can reach no hunting ground", "no market"):
+    for words in ("craft (no way to get 'ore')", "hunt (no hunting ground in reach)", "no market"):
         assert words in messages
     assert [problem.name for problem in simulation.unreachable] == ["Mine", "Wood"]
     assert details(simulation, "job_done") == ["explore"]

@@ -57,6 +57,10 @@ class Bodies:
         high[:, 2] += self.height[agents] + margin / 2
         return low, high
 
+    def sphere(self, agent: int) -> tuple[np.ndarray, float]:
+        """What a flyer is to the level: its centre as an offset from its feet, and its radius."""
+        return np.array((0, 0, self.height[agent] / 2)), min(self.radius[agent], self.height[agent] / 2)
+
     def side_by_side(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Whether two bodies share some height, so that they can meet."""
         rise = self.position[second, 2] - self.position[first, 2]

@@ -197,10 +197,7 @@ class Crowd:
         self._room[flyers] -= lengths(bodies.position[flyers] - before[flyers])
         for agent in flyers[self._room[flyers] < 0].tolist() if airspace else ():
             assert airspace
-            radius, lift = (
-                min(bodies.radius[agent], bodies.height[agent] / 2),
-                (0, 0, bodies.height[agent] / 2),
-            )
+            lift, radius = bodies.sphere(agent)
             centre = bodies.position[agent] + lift
             if airspace.index.first_hit((before[agent] + lift).tolist(), centre.tolist()):
                 centre = before[agent] + lift

@@ -40,6 +40,7 @@ class Guide:
         self._legs: dict[Hashable, Way] = {}
         self._crossings: dict[int, _Crossing] = {}
         self._planned = np.full(len(crowd.bodies), -_RETHINK)  # the tick of each agent's last search
+        self._chased = self._planned.copy()
 
     def positions(self) -> np.ndarray:
         """Where everybody is to be seen. The body of one who is on a link is already at its far end."""
@@ -81,18 +82,11 @@ class Guide:
         )
         for agent, errand in errands.items():
             del orders.waiting[agent]
-            way, last = orders.ways[agent], orders.errands[agent]
             if errand.speed <= 0:
                 orders.stand(agent)
             elif straight.get(agent):
                 self._follow(agent, errand, Way(np.array([errand.goal], float)))
-            elif (
-                errand.chasing
-                and way
-                and last
-                and last.chasing
-                and crowd.tick - self._planned[agent] < _RETHINK
-            ):
+            elif errand.chasing and self._must_wait(agent, errand):
                 continue
             else:
                 if errand.flying:
@@ -102,6 +96,20 @@ class Guide:
                     self._legs[errand.leg] = way
                 self._follow(agent, errand, way)
 
+    def _must_wait(self, agent: int, errand: Errand) -> bool:
+        """A chaser asks for a way several times a second, and gets a search once in a second."""
+        crowd = self.crowd
+        if errand.flying and self._can_fly(agent, np.array(errand.goal)):
+            return False
+        if crowd.tick - self._chased[agent] < _RETHINK:
+            return True
+        self._chased[agent] = crowd.tick
+        return False
+
+    def _can_fly(self, agent: int, goal: np.ndarray) -> bool:
+        lift, radius = self.crowd.bodies.sphere(agent)
+        return self.crowd.air.is_clear(self.crowd.bodies.position[agent] + lift, goal + lift, radius)
+
     def _find(self, agent: int, errand: Errand, keep_off: bool = True) -> Job[Way]:
         crowd, bodies = self.crowd, self.crowd.bodies
         self._planned[agent] = crowd.tick
@@ -109,8 +117,7 @@ class Guide:
             ground = crowd.ground(agent)
             return (yield from ground.find(crowd.spot(agent), ground.spot(errand.goal), keep_off))
         goal = errand.goal if errand.flying else crowd.spot(agent).point  # one that is to walk lands first
-        lift = np.array((0, 0, bodies.height[agent] / 2))
-        radius = min(bodies.radius[agent], lift[2])
+        lift, radius = bodies.sphere(agent)
         way = yield from crowd.air.find(bodies.position[agent] + lift, goal + lift, radius, self.air_stops)
         return replace(way, points=way.points - lift)
 
@@ -145,14 +152,8 @@ class Guide:
             elif walking[agent]:
                 cornering.append(agent)
                 nexts.append(way.points[index + 1])
-            else:
-                lift = np.array((0, 0, bodies.height[agent] / 2))
-                if crowd.air.is_clear(
-                    bodies.position[agent] + lift,
-                    way.points[index + 1] + lift,
-                    min(bodies.radius[agent], lift[2]),
-                ):
-                    self._follow(agent, errand, way, index + 1)
+            elif self._can_fly(agent, way.points[index + 1]):
+                self._follow(agent, errand, way, index + 1)
         if cornering:
             agents = np.array(cornering)
             for agent in agents[self._can_walk(agents, np.array(nexts))].tolist():

@@ -139,10 +139,10 @@ def why_never(giver: Giver, role: Role, places: Sequence[Place], traded: Collect
     if DONE in known:
         return ""
     if giver.job == "loot":
-        return "it can reach no cache, and no hunting ground whose prey drops an item"
+        return "no cache or prey with an item in reach"
     if not any(DONE in step.gives for step in steps):
-        return f"it can reach no {_PLACE_FOR[giver.job]}"
+        return f"no {_PLACE_FOR[giver.job]} in reach"
     if giver.job == "trade":
         return "it neither loots nor crafts, so it has nothing to sell"
     missing = next(item for item, _ in giver.uses if has(item) not in known)
-    return f"it has no way to get {missing!r}"
+    return f"no way to get {missing!r}"

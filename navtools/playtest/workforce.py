@@ -38,10 +38,11 @@ class Workforce:
             impossible = {
                 giver: why for giver in role.givers if (why := why_never(giver, role, places, traded))
             }
-            for giver, why in impossible.items():
+            if impossible:
+                jobs = ", nor ".join(f"{giver.job} ({why})" for giver, why in impossible.items())
                 message = (
-                    f"The {role.name} of spawn {troupe.source.name!r} can never {giver.job}: {why}. "
-                    "Add or move a point of interest, or change the role."
+                    f"The {role.name} of spawn {troupe.source.name!r} can never {jobs}. "
+                    "Add or move points of interest, or change the role."
                 )
                 cast.problems.append(Problem(troupe.source.name, message, troupe.source.position))
             self.workers += [

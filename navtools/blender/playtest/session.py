@@ -16,15 +16,17 @@ from .. import events, jobs
 from ..ground import live
 from ..ground.state import on_navmesh
 from ..sky.flights import frames_per_second
+from ..sky.objects import NO_FLY
 from ..sky.preview import is_playing
 from .fields import on_edited
 from .objects import FIXED_KINDS, MOVING_KINDS
-from .reading import Inputs, current_pose, read_inputs
+from .reading import Inputs, Pose, current_pose, read_inputs
 
 JOB = "playtest"
+_READ_KINDS = FIXED_KINDS | MOVING_KINDS | {NO_FLY}
 _DELAY = 0.3  # seconds of quiet after an edit
 _LEAD = ticks(2.0)  # ahead of the timeline
-_FRAME_SLICE = 0.02  # seconds of simulating that a change of frame may wait for
+_FRAME_SLICE = 0.1  # seconds of simulating that a change of frame may wait for
 
 
 @dataclass(eq=False)
@@ -189,12 +191,13 @@ def _check(state: _State) -> Job[None]:
     edits, before, seconds = state.edits, state.run or _spare, bpy.context.scene.navtools_playtest.duration
     try:
         inputs = yield from read_inputs(bpy.context, seconds, before.inputs.level if before else None)
-        tick, rewound = tick_now(bpy.context.scene), state.rewound
-        for name, moves in inputs.moves.by_hand.items() if before else ():
-            if before and name in before.inputs.moves.by_hand:
-                rewound |= before.inputs.moves.note(name, tick, moves[-1][1]) and before.tick > tick
+        is_same = before is not None and before.inputs.version == inputs.version
+        rewound = state.rewound
+        if before and (is_same or before is state.run):
+            for name in inputs.moves.by_hand.keys() & before.inputs.moves.by_hand.keys():
+                rewound |= _note_move(bpy.context.scene, before, name, inputs.moves.by_hand[name][-1][1])
                 inputs.moves.by_hand[name] = before.inputs.moves.by_hand[name]
-        if before and before.inputs.version == inputs.version and not rewound:
+        if before and is_same and not rewound:
             state.run = before
             before.inputs.warnings[:] = inputs.warnings
         else:
@@ -225,30 +228,37 @@ def _changed(scene: bpy.types.Scene, changes: events.Changes) -> None:
     state = _states.get(scene.session_uid)
     if not state or state.frame != scene.frame_float:
         return
+    _follow_hand(scene, state)
     by_hand = state.run.inputs.moves.by_hand if state.run else {}
-    moved = [obj for name in changes.nav if name in by_hand and (obj := scene.objects.get(name))]
-    if state.run and moved:
-        tick = tick_now(scene)
-        for obj in moved:
-            if state.run.inputs.moves.note(obj.name_full, tick, current_pose(scene, obj)):
-                state.rewound |= state.run.tick > tick or not tick
-                state.to_end = False
-    only_moved = len(moved) == len(changes.nav) and is_playing(bpy.context)
-    if (
-        changes.level
-        or changes.everything
-        or (changes.kinds & (FIXED_KINDS | MOVING_KINDS | {"no_fly"}) and not only_moved)
-    ):
+    only_moved = is_playing(bpy.context) and all(
+        name in by_hand and name in scene.objects for name in changes.nav
+    )
+    if changes.level or changes.everything or (changes.kinds & _READ_KINDS and not only_moved):
         _note_edit(scene)
+
+
+def _follow_hand(scene: bpy.types.Scene, state: _State) -> None:
+    """While the timeline plays, a drag arrives together with the change of frame."""
+    if run := state.run:
+        for name in run.inputs.moves.by_hand:
+            if (obj := scene.objects.get(name)) and _note_move(scene, run, name, current_pose(scene, obj)):
+                state.rewound, state.to_end = True, False
+
+
+def _note_move(scene: bpy.types.Scene, run: Run, name: str, pose: Pose) -> bool:
+    """Returns whether it changes what has been simulated already."""
+    tick = min(tick_now(scene), run.tick + bool(run.stepping))  # the moment on show, if the run lags
+    return run.inputs.moves.note(name, tick, pose) and (run.tick > tick or not tick)
 
 
 @events.on_frame
 def _frame_changed(scene: bpy.types.Scene) -> None:
     if state := _states.get(scene.session_uid):
         state.frame = scene.frame_float
+        _follow_hand(scene, state)
         if state.run and state.checked == state.edits and not state.rewound:
             _wake(scene)
-            if task := jobs.running(JOB):
+            if state.run.tick < tick_now(scene) and (task := jobs.running(JOB)):
                 jobs.advance(task, _FRAME_SLICE)
 
 

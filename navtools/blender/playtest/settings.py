@@ -133,21 +133,21 @@ class NavtoolsPlaytest(bpy.types.PropertyGroup):
     )
     repulsion: number("Repulsion", "How hard agents steer away from each other; 1 is usual", 1, 0, 10)
     waypoint_radius: number(
-        "Waypoint Radius (m)",
-        "Metres from a corner at which an agent heads for the next",
+        "Waypoint (m)",
+        "The waypoint radius: metres from a corner at which an agent heads for the next",
         Steering.waypoint_radius,
         0.05,
         20,
     )
     slowing_radius: number(
-        "Slowing Radius (m)",
-        "Metres from its goal at which an agent slows",
+        "Slowing (m)",
+        "The slowing radius: metres from its goal at which an agent slows",
         Steering.slowing_radius,
         0.05,
         50,
     )
     flying_height: number(
-        "Flying Height (m)",
+        "Flyers At (m)",
         "Metres over a control point at which flyers pass it",
         Scenario.flying_height,
         0,
