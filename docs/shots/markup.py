@@ -29,9 +29,6 @@ def steps(ui):
         yield from stage.settle(ui)
         yield from ui.shot(name)
 
-    stage.look(ui, (4.5, -1, 0), 56)
-    yield from ui.shot("islands")
-
     stage.look(ui, (-8, -6, 0), 27)
     with ui.viewport():
         ops.add_area(name="planks", cost=1.2)
