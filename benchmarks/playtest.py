@@ -71,8 +71,8 @@ def time_guards(scenario: Scenario, seconds: float) -> float:
     chasing = np.isin(recording.labels, ["respond", "follow_up"])
     share = np.mean([chasing[frame.states[guards]].mean() for frame in recording.frames])
     print(
-        f"{guards.sum():,} guards, {share:.0%} chasing: {taken / simulation.tick * 1000:.1f} ms a tick, "
-        f"{seconds / taken:.2f} times real time; set-up {ready - began:.1f} s; {len(simulation.stuck)} stuck"
+        f"| {guards.sum():,} | {share:.0%} | {taken / simulation.tick * 1000:.1f} ms | {seconds / taken:.2f} "
+        f"| {ready - began:.1f} s | {len(simulation.stuck)} |"
     )
     return taken
 
@@ -99,8 +99,8 @@ def pass_door(width: float, seeds: int) -> None:
         overlap = max(overlap, 0.6 - (np.abs(places[:, :, None] - places[:, None]) + np.eye(40)).min())
         waits.append(max((snag.longest for snag in simulation.snags()), default=0))
     print(
-        f"{width} m door: all forty through in {min(times):.0f} to {max(times):.0f} s; overlap at most "
-        f"{overlap / 0.3:.0%} of a radius; the longest wait {min(waits):.0f} to {max(waits):.0f} s"
+        f"| {width} m | {min(times):.0f} to {max(times):.0f} s | {overlap / 0.3:.0%} "
+        f"| {min(waits):.0f} to {max(waits):.0f} s |"
     )
 
 
@@ -108,12 +108,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["guards", "doors"], help="guards, doors or both")
     parser.add_argument("--seconds", type=float, default=20.0, help="simulated, for the guards")
-    parser.add_argument("--seeds", type=int, default=10, help="for each door")
+    parser.add_argument("--seeds", type=int, default=5, help="for each door")
     args = parser.parse_args()
     if "guards" in args.parts:
         soup, navmesh = baked(scenes.town(TOWN))
         print(f"The town has {len(soup):,} triangles, and its navmesh {len(navmesh.triangles):,}")
         airspace = Airspace(soup)
+        print("| Guards | Chasing | A tick | Times real time | Set-up | Stuck |")
         few, many = (
             time_guards(
                 Scenario(navmeshes=(navmesh,), markup=garrison(teams), airspace=airspace), args.seconds
@@ -121,8 +122,10 @@ def main() -> None:
             for teams in (30, 300)
         )
         print(f"Ten times the guards cost {many / few:.1f} times as much")
-    for width in (1.5, 0.7) if "doors" in args.parts else ():
-        pass_door(width, args.seeds)
+    if "doors" in args.parts:
+        print("| Door | All forty through | Greatest overlap | Longest wait |")
+        for width in (1.5, 0.7):
+            pass_door(width, args.seeds)
 
 
 if __name__ == "__main__":

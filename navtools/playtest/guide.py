@@ -73,7 +73,7 @@ class Guide:
         self.crowd.orders.follow(agent, errand, way, self.crowd.steering.waypoint_radius, index)
 
     def _plan(self) -> Job[None]:
-        crowd, orders, bodies = self.crowd, self.crowd.orders, self.crowd.bodies
+        orders, bodies = self.crowd.orders, self.crowd.bodies
         errands = {agent: errand for agent, errand in orders.waiting.items() if not bodies.pinned[agent]}
         chasers = [a for a, e in errands.items() if e.chasing and not e.flying and bodies.triangle[a] >= 0]
         goals = np.array([errands[agent].goal for agent in chasers], float).reshape(-1, 3)
