@@ -7,6 +7,8 @@ import bpy
 
 def steps(ui):
     stage = importlib.import_module(f"{ui.extension}.devtools.stage")
+    bpy.context.preferences.system.viewport_aa = "FXAA"
+    bpy.data.objects["Valley"].hide_set(True)
     stage.open_panels("NAVTOOLS_PT_sky", "NAVTOOLS_PT_road_layout")
     yield from stage.clear_stage(ui, keep_scene=True)
     space, scene = ui.area.spaces.active, bpy.context.scene
@@ -14,14 +16,16 @@ def steps(ui):
     sky = scene.navtools_sky
     sky.use_ceiling, sky.ceiling, sky.show_limits, sky.show_spheres = True, 1000, False, False
     stage.look(ui, (450, -350, 200), 10_000, tilt=42, turn=0)
-    with ui.viewport():
-        bpy.ops.navtools.generate_roads("INVOKE_DEFAULT")
-    yield from stage.settle(ui)
+    # Not in slices: without a graphics card, each redraw between them takes seconds.
+    jobs = stage.module(ui, "navtools.blender.jobs")
+    bpy.ops.navtools.generate_roads()
+    jobs.finish_all()
+    bpy.data.objects["Valley"].hide_set(False)
     yield from ui.shot("valley-roads")
 
     editing = stage.module(ui, "navtools.blender.sky.editing")
     waypoints = stage.module(ui, "navtools.blender.sky.objects").sky_objects(scene).waypoints
     editing.delete(scene, [each for each in waypoints if each.location.x > 0 and each.location.y < 900])
     sky.show_tubes, scene.navtools_road_layout.show_coverage = "NONE", True
-    yield from stage.settle(ui)
+    jobs.finish_all()
     yield from ui.shot("valley-coverage")
