@@ -50,6 +50,6 @@ def _coverage(context: bpy.types.Context) -> list[overlay.Item]:
 def _unreached(coverage: Coverage) -> Iterator[overlay.Drawing]:
     centres, radii = coverage.centres[~coverage.covered], coverage.radii[~coverage.covered]
     yield overlay.triangles(
-        centres[:, None, None] + radii[:, None, None, None] * sphere_faces(), colour("bad", 0.16)
+        centres[:, None, None] + radii[:, None, None, None] * sphere_faces(), colour("bad", 0.06)
     )
-    yield overlay.points(centres, colour("bad"), 6, xray=True)
+    yield overlay.points(centres, colour("bad"), 4, xray=True)

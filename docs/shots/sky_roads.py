@@ -9,6 +9,7 @@ ROUND = [(-180, -100, 8), (-90, -30, 3), (-50, 100, 6), (80, 130, 6), (165, 45, 
 
 def steps(ui):
     stage = importlib.import_module(f"{ui.extension}.devtools.stage")
+    bpy.context.preferences.system.viewport_aa = "FXAA"
     stage.open_panels("NAVTOOLS_PT_sky", "NAVTOOLS_PT_flight")
     yield from stage.clear_stage(ui)
     ui.area.spaces.active.clip_end = 5000
@@ -76,5 +77,5 @@ def flights(ui, stage):
     flight.count = 5
     yield from stage.settle(ui)
     scene.frame_set(130)
-    stage.look(ui, flight.members[2].stand_in.location, 80, tilt=28, turn=0)
+    stage.look(ui, flight.members[1].stand_in.location, 125, tilt=28, turn=0)
     yield from ui.shot("flight-formation")

@@ -15,17 +15,25 @@ def steps(ui):
     space.clip_start, space.clip_end = 10, 40_000
     sky = scene.navtools_sky
     sky.use_ceiling, sky.ceiling, sky.show_limits, sky.show_spheres = True, 1000, False, False
-    stage.look(ui, (450, -350, 200), 10_000, tilt=42, turn=0)
+    stage.look(ui, (620, -650, 200), 7200, tilt=40, turn=0)
     # Not in slices: without a graphics card, each redraw between them takes seconds.
     jobs = stage.module(ui, "navtools.blender.jobs")
     bpy.ops.navtools.generate_roads()
     jobs.finish_all()
-    bpy.data.objects["Valley"].hide_set(False)
-    yield from ui.shot("valley-roads")
+    yield from shot(ui, "valley-roads")
 
     editing = stage.module(ui, "navtools.blender.sky.editing")
     waypoints = stage.module(ui, "navtools.blender.sky.objects").sky_objects(scene).waypoints
     editing.delete(scene, [each for each in waypoints if each.location.x > 0 and each.location.y < 900])
     sky.show_tubes, scene.navtools_road_layout.show_coverage = "NONE", True
     jobs.finish_all()
-    yield from ui.shot("valley-coverage")
+    yield from shot(ui, "valley-coverage")
+
+
+def shot(ui, name):
+    """The sidebar's panels need a few redraws to find their places."""
+    for _ in range(4):
+        ui.region("UI").tag_redraw()
+        yield 0.3
+    bpy.data.objects["Valley"].hide_set(False)
+    yield from ui.shot(name)

@@ -11,7 +11,7 @@ from ..units import world_matrix
 
 _PARTS = ("co", "handle_left", "handle_right")
 _SHORTEST = 1.0  # units: handles shrink no further, so that they can grow back
-_NURBS_STEPS = 4  # Bézier points for each control point of a NURBS curve
+_NURBS_STEPS = 8  # Bézier points for each span of a NURBS curve
 
 
 def control_points(points: Any) -> np.ndarray:
