@@ -31,7 +31,7 @@ class Instancing:
         )
         used: dict[bpy.types.Object, list[bpy.types.Collection]] = {}
         for collection in data.collections:
-            reached, waiting = set(), [collection]
+            reached, waiting = set[bpy.types.ID](), [collection]
             while waiting:  # up through nested node groups
                 new = users.get(waiting.pop(), set()) - reached
                 reached |= new
