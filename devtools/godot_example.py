@@ -1,5 +1,8 @@
 """Remakes the level and the sky-roads of the Godot example: python3 dev.py run -m devtools.godot_example"""
 
+# mypy sees the package only as part of the extension.
+# mypy: disable-error-code="import-untyped, import-not-found"
+
 import numpy as np
 
 from navtools import Asset, save_asset

@@ -31,7 +31,9 @@ class ExportToFile(ExportJob):
     layout: Any
     options: Any
 
-    filepath: StringProperty(name="File", description="The file to write", subtype="FILE_PATH")
+    filepath: StringProperty(
+        name="File", description="The file to write", subtype="FILE_PATH", options=exports.RELATIVE_PATHS
+    )
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:

@@ -34,7 +34,7 @@ _FORMATS = [
     ("gltf", "glTF", "A plain mesh, for three-pathfinding, Yuka and others", 3),
 ]
 # From Blender 4.5 on, a path that starts with // is shown in red unless the property says this.
-_RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+RELATIVE_PATHS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 # What the settings of each format are called, in a target and in an export operator alike.
 OPTIONS = {"json": ("axes",), "godot": (), "detour": ("detour_axes", "tile_size"), "gltf": ()}
@@ -61,7 +61,7 @@ class NavtoolsExportTarget(JsonOptions, DetourOptions, bpy.types.PropertyGroup):
         name="File",
         description="The file to write; // stands for the folder of the .blend",
         subtype="FILE_PATH",
-        options=_RELATIVE_PATHS,
+        options=RELATIVE_PATHS,
     )
     enabled: switch("Enabled", "Write this file in Export Again and on save", True)
 
