@@ -193,7 +193,7 @@ def test_the_command_picks_the_format_and_lists_its_files(tmp_path, capsys):
         ("old.navmesh", ["--tile-size", "-8"], "Tile size must be"),
         ("old.navmesh", ["--tile-size", "1"], "rows"),
         ("old.glb", ["--agent", "nobody"], "'human'"),
-        ("old.blend", [], "would replace"),
+        ("old.blend", [], "does not write .blend"),
         ("asset.json", ["--format", "gltf"], "would replace"),
     ],
 )
@@ -229,3 +229,12 @@ def test_exporting_an_asset_needs_no_blender(tmp_path):
     files = [tmp_path / name for name in ("asset.json", *NAMES)]
     assert subprocess.run([sys.executable, "-c", script, *files], cwd=ROOT).returncode == 0
     assert all(file.exists() for file in files)
+
+
+def test_an_agent_that_may_walk_nowhere_is_an_empty_node_in_godot_and_refused_elsewhere(tmp_path):
+    asset = only(replace(snake(), agent=Agent("fish", forbidden_areas=("default",))))
+    scene = export(asset, tmp_path / "level.tscn").files[tmp_path / "level.tscn"]
+    assert 'name="fish"' in scene and 'type="NavigationRegion3D"' not in scene
+    for name in ("level.navmesh", "level.glb"):
+        with pytest.raises(NavError, match="'fish' may walk nowhere"):
+            export(asset, tmp_path / name)

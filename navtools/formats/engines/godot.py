@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from ...core.jobs import Job, portion
+from ...core.jobs import Job, in_background, portion
 from ...ground.markup import Link
 from ...ground.navmesh import NavMesh
 from ...sky.network import Network
@@ -74,7 +75,8 @@ def export_godot_scene(asset: Asset, path: Path) -> Job[Export]:
         }
         properties = {"script": script, "own_map": text.flag(index > 0), **_metadata(agent.name, **size)}
         parent = scene.add_node(agents, name, "Node3D", properties)
-        _add_regions(scene, parent, mesh)
+        writing = in_background(partial(_add_regions, scene, parent, mesh), "Writing regions")
+        yield from portion(writing, done, done)
         _add_links(scene, parent, mesh.navmesh)
     _add_sky(scene, root, asset.sky.network)
     return Export({path: scene.text()}, tuple(warnings))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.jobs import Job
+from ...core.jobs import Job, in_background
 from ...geometry.pairs import touching_boxes
 from ...ground.markup import MOST_AREA_TYPES
 from ...ground.navmesh import NavMesh
@@ -50,8 +50,9 @@ class GodotMesh:
 def godot_mesh(navmesh: NavMesh, warnings: list[str]) -> Job[GodotMesh]:
     regions = np.where(navmesh.doors >= 0, FIRST_DOOR + navmesh.doors, navmesh.areas)
     polygons = yield from merge_triangles(navmesh, regions, _MOST_CORNERS, _WARP)
-    vertices, crowded = _spread(
-        navmesh.vertices, min(_MOST_STEPS, int(navmesh.agent.height / 8 / _APART_IN_HEIGHT))
+    most_steps = min(_MOST_STEPS, int(navmesh.agent.height / 8 / _APART_IN_HEIGHT))
+    vertices, crowded = yield from in_background(
+        lambda: _spread(navmesh.vertices, most_steps), "Parting vertices"
     )
     if len(crowded):
         x, y, z = vertices[crowded[0]]
