@@ -34,7 +34,9 @@ def open_panels(*names: str) -> None:
     def depth(panel: Any) -> int:
         return 1 + depth(getattr(bpy.types, panel.bl_parent_id)) if getattr(panel, "bl_parent_id", "") else 0
 
-    panels = sorted((getattr(bpy.types, n) for n in dir(bpy.types) if n.startswith("NAVTOOLS_PT_")), key=depth)
+    panels = sorted(
+        (getattr(bpy.types, n) for n in dir(bpy.types) if n.startswith("NAVTOOLS_PT_")), key=depth
+    )
     for panel in reversed(panels):
         bpy.utils.unregister_class(panel)
     for panel in panels:
