@@ -133,7 +133,7 @@ def by_chunks(work: Callable[[slice], tuple[np.ndarray, ...]], count: int) -> li
 
 
 def prepare_heap() -> None:
-    """Make this thread's next large temporaries cheap. Page faults would cost a short job a third of its time.
+    """Make this thread's next large temporaries cheap: page faults are a large part of a short job.
 
     Freeing one large block teaches glibc to keep such memory, and numpy asks for huge pages for the next
     two, which then stay in the heap. Nothing is written, so other systems lose nothing by it.

@@ -73,8 +73,8 @@ class Patch:
         if axis == 0:
             return self.rows.select(np.flatnonzero(steep[self.rows.source]))
         faces = np.flatnonzero(steep)
-        x, y = self.plan
-        cuts = cut_triangles(*(values.take(faces, axis=1) for values in (y, x, self.z)), *self.lines(0))
+        x, y, z = (values.take(faces, axis=1) for values in (*self.plan, self.z))
+        cuts = cut_triangles(y, x, z, *self.lines(0))
         return Cuts(faces[cuts.source], cuts.line, cuts.start, cuts.start_z, cuts.end, cuts.end_z)
 
     def edges(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

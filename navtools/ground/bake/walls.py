@@ -72,7 +72,7 @@ def _wall_cuts(patch: Patch, axis: int, near: np.ndarray) -> list[tuple[np.ndarr
     steep, edges = patch.steep_cuts(axis, near), patch.rim_cuts[axis]
     edges = edges.select(np.flatnonzero((rims.bare | (rims.kind == LID))[edges.source]))
     first, last = patch.lines(axis)
-    found = []
+    found: list[tuple[np.ndarray, ...]] = []
     for cuts, toe, has_toe in (
         (steep, lattice.slack, patch.kind[steep.source] == SLOPE),
         (edges, -lattice.slack, rims.kind[edges.source] == LID),
