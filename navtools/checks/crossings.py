@@ -11,7 +11,7 @@ import numpy as np
 
 from ..geometry.arrays import hash_rows, run_starts
 from ..ground.markup import Point
-from .findings import Finding
+from .findings import Finding, Reason
 from .gauge import Gauge
 from .leaps import Outline, find_ledges, is_in_sight, leaps_from, measure_leap
 from .measure import measure_track
@@ -92,7 +92,10 @@ class Crossings:
         crossing.findings = crossing.measure()
         if crossing.findings:
             cost = self._cost_of(crossing.findings) + float(self._detours(crossing.ends[None])[0])
-            crossing.cost = crossing.cost if 0 <= cost - crossing.cost < _AS_EXPECTED else cost
+            # The lattice knows heights exactly, but widths only to a cell or two.
+            is_width = any(finding.reason == Reason.NARROW for finding in crossing.findings)
+            if is_width or not 0 <= cost - crossing.cost < _AS_EXPECTED:
+                crossing.cost = cost
             self._add(here, there, crossing)
 
     def _add(self, here: int, there: int, crossing: Crossing) -> None:
@@ -136,7 +139,7 @@ class Crossings:
     ) -> np.ndarray:
         """The cheapest few ways to each other region, no two of them in the same place."""
         order = np.argsort(costs, kind="stable")
-        places = np.floor(ends[order].mean(axis=1) / (self._gauge.agent.height / 4)).astype(np.int64)
+        places = np.floor(ends[order].mean(axis=1) / (self._gauge.agent.height / 6)).astype(np.int64)
         order = order[np.sort(np.unique(hash_rows(others[order], *places.T), return_index=True)[1])]
         order = order[np.argsort(others[order], kind="stable")]
         starts = run_starts(others[order])
