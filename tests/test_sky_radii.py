@@ -39,6 +39,13 @@ def test_inside_a_solid_or_under_the_ground_but_not_under_a_one_sided_roof():
     assert found == ["Rock", "Ground", None, None]
 
 
+def test_inside_solids_that_touch():
+    stack = [box((x, -9, z), (x + 9, 9, z + 9)) for x in (-9, 0, 9) for z in (0, 9, 18)]
+    airspace = Airspace(level(GROUND, *stack))
+    assert all(airspace.solid_around((x + 4, 1, z + 4)) for x in (-9, 0, 9) for z in (0, 9, 18))
+    assert not any(map(airspace.solid_around, [(-20, 0, 4), (30, 0, 13), (4, 0, 40)]))
+
+
 def test_a_low_road_names_the_box_and_its_clearance():
     soup = level(GROUND, box((-3, -3, 0), (3, 3, 4), "Crate"))
     (problem,) = problems_of(soup, [(-50, 0, 5), (50, 0, 5)], Flyer(radius=2))

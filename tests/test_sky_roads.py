@@ -73,6 +73,16 @@ def test_a_tunnel_far_narrower_than_the_spacing_is_found(y):
     assert parts(network) == 1 and path[np.abs(path[:, 0]) < 60, 1] == pytest.approx(y, abs=2)
 
 
+def test_a_crooked_cave_through_boxes_that_touch_in_a_large_world():
+    ridge = [((-150, -2000, low), (150, 2000, high)) for low, high in ((0, 40), (54, 400))]
+    plan = [(-150, -2000, 150, 93), (-150, 107, -7, 2000), (7, 93, 150, 213), (-7, 227, 150, 2000)]
+    walls = [((x0, y0, 40), (x1, y1, 54)) for x0, y0, x1, y1 in plan]
+    boxes = Boxes(((-2000, -2000, -10), (2000, 2000, 0)), *ridge, *walls)
+    network = generated(boxes, limits=Limits(300), settings=RoadSettings(900, 150))
+    assert parts(network) == 1
+    flown_on_roads(boxes, network, (-350, 0, 50), (350, 0, 50), limits=Limits(300))
+
+
 def test_a_road_goes_under_an_arch_in_the_open():
     arch = [((-8, y, 0), (8, y + 10, 30)) for y in (70, 110)] + [((-8, 70, 30), (8, 120, 40))]
     x, y, z = points_of(generated(Boxes(PLAIN, *arch))).T

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -76,4 +77,4 @@ def test_flyers_that_cannot_be_kept_apart_are_reported():
     same_goal = [Group(Start((x, 0, 60)), Goal((0, 0, 60))) for x in (-99, 99)]
     assert "come within 0.00 m" in drain(fly_together(planner, same_goal)).reason
     with pytest.raises(NavError, match="need a flight of 240 m"):
-        drain(fly_together(planner, [same_goal[0]._replace(count=20)]))
+        drain(fly_together(planner, [replace(same_goal[0], count=20)]))

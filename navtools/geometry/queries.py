@@ -16,6 +16,7 @@ Vector = tuple[float, float, float]
 
 _BLOCK_TRIANGLES = 600_000  # per tree: building one takes some 300 bytes a triangle for a moment
 _FAR = 1e18
+_CONTACT = 20  # tolerances within which two faces touch; along a very long triangle the error is that large
 # Slightly skew, so that they do not run along the edges of a level built on a grid.
 _UP, _DOWN = (0.0137, 0.0071, 0.9999), (-0.0093, 0.0119, -0.9999)
 _AROUND = ((0.9997, 0.0211, 0.0), (-0.0173, 0.9998, 0.0), (-0.9996, -0.0293, 0.0), (0.0131, -0.9999, 0.0))
@@ -127,21 +128,32 @@ class SoupIndex:
         if self.cast(point, _DOWN) is None:
             directions = [(x, y, 1.0) for x, y, _ in _AROUND]
             return above if sum(self._way_out(point, d) is not None for d in directions) >= 3 else None
-        # One ray may err: where two solids touch it reports only one of their faces.
+        # A ray down may miss the way out, where a solid stands on a sheet.
         return above if sum(self._way_out(point, d) is not None for d in (_DOWN, *_AROUND)) >= 4 else None
 
     def _way_out(self, point: Point, direction: Vector) -> Hit | None:
-        """The first back face along a ray, if the ray meets more backs than fronts."""
-        depth, first, step = 0, None, 4 * self.tolerance
+        """The first back face along a ray, if the ray leaves more solids than it enters."""
+        depth, first, step = 0, None, _CONTACT * self.tolerance
         for _ in range(64):
             if (hit := self.cast(point, direction)) is None:
                 break
-            if sum(n * d for n, d in zip(hit.normal, direction, strict=True)) > 0:
-                depth, first = depth + 1, first or hit
-            else:
-                depth -= 1
+            # Where two solids touch, a ray reports only one of their faces.
+            backs = {
+                sum(n * d for n, d in zip(face.normal, direction, strict=True)) > 0: face
+                for face in (*self._touching(hit.position), hit)
+            }
+            depth += (True in backs) - (False in backs)
+            first = first or backs.get(True)
             point = [p + step * d for p, d in zip(hit.position, direction, strict=True)]
         return first if depth > 0 else None
+
+    def _touching(self, point: Point) -> list[Hit]:
+        local, reach = self._local(point), _CONTACT * self.tolerance
+        return [
+            self._hit(b, found)
+            for b in self._near(local, reach)
+            for found in b.tree.find_nearest_range(local, reach)
+        ]
 
     def _local(self, point: Point) -> Vector:
         x, y, z = self._centre

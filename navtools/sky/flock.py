@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,7 +28,8 @@ _DELAYS = (0.0, 1.0, 2.5, 5.0, 10.0, 20.0, 40.0, 80.0)  # seconds that a group a
 _PACES = (1.0, 0.85, 0.7)  # shares of its speed that one under way may slow to
 
 
-class Group(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Group:
     """A formation begins strung out along the path from the start, and its leader ends at the goal."""
 
     start: Start
@@ -113,10 +113,10 @@ def _formation(
 ) -> Job[list[Track]]:
     """Every member has its own distance behind the leader, so where the road narrows they fly in file."""
     members: list[Beside] = []
-    for member, slot in enumerate(slots):
+    for rank, slot in enumerate(slots):
         yield Progress(0.1, "Offsetting paths")
         members.append(
-            offsetter.beside(lane, slot, (len(slots) - 1 - member) * stagger, path.length - member * stagger)
+            offsetter.beside(lane, slot, (len(slots) - 1 - rank) * stagger, path.length - rank * stagger)
         )
     followers = [Follower(member.path) for member in members]
     recorders = [Recorder(follower) for follower in followers]

@@ -152,7 +152,7 @@ class _Layout:
 
     def network(self) -> Network:
         kept, paver = self.kept, self.paver
-        names = _fresh_names({item.name for item in (*kept.waypoints, *kept.roads)})
+        names = _fresh_names({w.name for w in kept.waypoints} | {road.name for road in kept.roads})
         waypoints, numbers = list(kept.waypoints), dict(enumerate(self.anchors))
         for node in sorted({node for road in self.roads for node in road[:2]} - numbers.keys()):
             numbers[node] = len(waypoints)

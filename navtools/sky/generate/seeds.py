@@ -88,8 +88,9 @@ def in_passages(index: SoupIndex, scope: Scope, large: np.ndarray) -> Job[list[P
         rises[batch] = normals[:, 2] / np.maximum(lengths(normals), 1e-30)
     midpoints: list[Point] = []
     for done, chosen in enumerate((rises < -0.3, np.abs(rises) <= 0.3)):
-        # Small faces count for more than their area: a lintel or a door jamb marks the door.
-        wanted = np.where(chosen & (areas > 0), 1 + areas / (3 * scope.needed) ** 2, 0)
+        # Small faces count for more than their area, since a lintel marks a door, and vast ones for less.
+        sizes = areas / (3 * scope.needed) ** 2
+        wanted = np.where(chosen & (areas > 0), 1 + np.minimum(sizes, 4 * np.sqrt(sizes)), 0)
         if not wanted.any():
             continue
         marks = np.cumsum(wanted)

@@ -106,6 +106,7 @@ class _Filler:
         self.radii, self.lofty = np.zeros(capacity), np.zeros(capacity, bool)
         self.sprouted = np.zeros(capacity, bool)
         self._grows = np.zeros(capacity, bool)
+        self._aways = np.zeros((capacity, 3))
         self.edges: dict[tuple[int, int], float] = {}
         self._blocked: set[tuple[int, int]] = set()
         self._waiting: list[tuple[float, int, bool]] = []
@@ -141,11 +142,11 @@ class _Filler:
             return False
         if spot.radius > 0.8 * self.scope.height and abs(spot.away[2]) > 0.7:
             return False
-        floor = self.airspace.index.cast(spot.point.tolist(), DOWN)
-        if floor:
-            return floor.normal[2] > 0
-        wall = self.airspace.index.nearest(spot.point.tolist(), 1.01 * spot.radius)
-        return not wall or spot.away @ wall.normal > 0
+        index, point = self.airspace.index, spot.point.tolist()
+        floor, wall = index.cast(point, DOWN), index.nearest(point, 1.01 * spot.radius)
+        if floor and floor.normal[2] <= 0:
+            return False
+        return not wall or spot.away @ wall.normal > 0 or bool(floor and not index.solid_around(point))
 
     def is_covered(self, point: np.ndarray) -> bool:
         near, gaps = self._near(point, self._largest)
@@ -158,6 +159,7 @@ class _Filler:
                 spot.radius,
                 lofty,
             )
+            self._aways[self.count] = spot.away
             self._queue(self.count, grows)
             self.count += 1
 
@@ -215,8 +217,14 @@ class _Filler:
     def _sprout(self, node: int, linked: list[int]) -> None:
         centre, radius = self.centres[node], self.radii[node]
         sprouts = centre + _DIRECTIONS * radius * 0.95
-        for sprout in sprouts[self.scope.holds(sprouts)]:
-            if self._within(sprout, linked):
+        # One toward the nearest surface would only slide back.
+        wanted = self.scope.holds(sprouts) & (_DIRECTIONS @ self._aways[node] > -0.6)
+        wanted &= (lengths(sprouts[:, None] - self.centres[linked]) >= _COVER * self.radii[linked]).all(
+            axis=1
+        )
+        known = len(linked)
+        for sprout in sprouts[wanted]:
+            if len(linked) > known and self._within(sprout, linked[known:]):
                 continue
             first = self.measure(sprout)
             spot = self.settled(first, self.scope.height)
