@@ -34,7 +34,7 @@ MOTION_COLOURS = {
     Motion.HOVER: "unknown",
     Motion.STOP: "series_5",
     Motion.LAND: "goal",
-    WALK: "series_1",
+    WALK: "outline",  # it lies on the navmesh
 }
 _STAGES = ("links", "route", "candidates", "corners")
 _MOST_LABELS = 40
