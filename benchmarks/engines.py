@@ -2,9 +2,9 @@
 
 import argparse
 import importlib
+import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -21,23 +21,18 @@ consumers, flights, levels, survey = (
 
 QUERIES = 200
 FLIGHTS = 60
+COLUMNS = [("godot", None), ("detour", None), ("detour", 32)]
+COLUMNS += [(name, None) for name in ("recast-navigation", "three-pathfinding", "yuka")]
 
 
 def compare_paths(name: str, asset: Asset, folder: Path) -> bool:
-    asked, met = survey.Survey(asset, QUERIES), True
-    seconds = []
-    for file in dict.fromkeys(consumers.FILES.values()):
-        began = time.process_time()
-        consumers.export(asset, folder / file)
-        seconds.append(f"{file} {time.process_time() - began:.2f} s")
-    print(f"{name}: {len(asset.navmesh().triangles):,} triangles; CPU to export {', '.join(seconds)}")
-    for consumer, tile_size in [*((each, None) for each in consumers.FILES), ("detour", 32)]:
+    asked, met, cells = survey.Survey(asset, QUERIES), True, []
+    for consumer, tile_size in COLUMNS:
         result = asked.of(consumer, folder, tile_size=tile_size)
         met &= min(result.reachable, result.unreachable) >= 0.99 and result.excess <= 0.15
-        label = consumer + (f", {tile_size} m tiles" if tile_size else "")
-        print(
-            f"  {label:<20}{result.reachable:7.1%}{result.unreachable:7.1%}{result.excess:+8.1%}", flush=True
-        )
+        agreed = [round(share * QUERIES) for share in (result.reachable, result.unreachable)]
+        cells.append(f"{agreed[0]}, {agreed[1]}, {result.excess:+.1%}")
+    print(f"| {name} | {len(asset.navmesh().triangles):,} | {' | '.join(cells)} |", flush=True)
     return met
 
 
@@ -52,9 +47,8 @@ def compare_flights(name: str, soup: Any, sky: Any, cases: list[Any], folder: Pa
     plans, ticks = [each.frames[0] for each in flown], np.concatenate([each.frames[1:] for each in flown])
     alike = int(((strays < 1) & same).sum())
     print(
-        f"{name}: {alike} of {len(cases)} alike; stray in body radii: median {np.median(strays):.4f}, "
-        f"worst {strays.max():.4f}; plan: median {np.median(plans):.0f} ms, worst {max(plans):.0f} ms; "
-        f"tick {np.median(ticks):.3f} ms",
+        f"| {name} | {alike} of {len(cases)} | {strays.max():.3f} | {np.median(plans):.0f} ms | "
+        f"{max(plans):.0f} ms | {np.median(ticks):.2f} ms |",
         flush=True,
     )
     return len(cases) - alike
@@ -62,7 +56,7 @@ def compare_flights(name: str, soup: Any, sky: Any, cases: list[Any], folder: Pa
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["paths", "flights"])
+    parser.add_argument("--only", choices=["paths", "town", "flights"])
     only = parser.parse_args().only
     load_extension().register()
     bpy = importlib.import_module("bpy")
@@ -70,26 +64,30 @@ def main() -> int:
     demo, met = levels.demo(bpy.context), True
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        if only != "paths":
+        if only in (None, "flights"):
+            print("| Flights | Alike | Worst stray, in body radii | Median plan | Worst plan | Tick |")
             soup, cases = flights.demo_flights(bpy.context)
             for title, *case in cases:
-                met &= not compare_flights(f"demo, {title}", soup, demo.sky, [case], folder)
+                met &= not compare_flights(f"Demo, {title}", soup, demo.sky, [case], folder)
             for title, scale in (("dragon", 1.0), ("bird", 0.2), ("drone", 0.05)):
                 flyer = PRESETS[title]
                 boxes, sky, flown = flights.cluttered_flights(flyer, scale, flyer.cruise_speed, FLIGHTS)
                 cases = [
                     (flyer, flights.calls_for(start, goal, flyer), track) for start, goal, track in flown
                 ]
-                compare_flights(f"clutter, {title}", boxes.soup, sky, cases, folder)
-        if only != "flights":
-            print("Columns: agreement on reachable and on unreachable queries, and the mean excess of length")
-            met &= compare_paths("demo", demo, folder)
+                compare_flights(f"Clutter, {title}", boxes.soup, sky, cases, folder)
+        if only in (None, "paths"):
+            print("| Level | Triangles |", *(f"{name} {size or ''} |" for name, size in COLUMNS))
+            met &= compare_paths("Demo", demo, folder)
             for level in ("dungeon.obj", "zdm2.glb"):
                 met &= compare_paths(level, levels.public(level), folder)
-            met &= compare_paths("town", levels.town(200), folder)
+        if only != "flights":
+            met &= compare_paths("Town, 200 m", levels.town(200), folder)
     print("Every target is met" if met else "A target is missed")
     return 0 if met else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    sys.stdout.flush()
+    os._exit(status)  # bpy crashes at exit with an extension registered
