@@ -114,7 +114,7 @@ def _draw_map_note(layout: bpy.types.UILayout, context: bpy.types.Context, run: 
     grid, values, tick = run.maps[which]
     if which == "TRAFFIC":
         text = (
-            f"Blue is quiet. Red is the busiest: {values.max(initial=0) / grid.cell**2:,.0f} agent-seconds "
+            f"White is quiet. Red is the busiest: {values.max(initial=0) / grid.cell**2:,.0f} agent-seconds "
             "a square metre."
         )
     else:

@@ -14,7 +14,7 @@ _SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, -1, 0), (1, 1, 0), 
 _CIRCLE = np.array([(np.cos(angle), np.sin(angle), 0) for angle in np.linspace(0, 2 * np.pi, 33)])
 _LIFT = np.array((0, 0, 0.05))
 _SPAWN_COLOURS = {"crowd": "start", "guard": "good", "worker": "series_7", "target": "goal"}
-_HEAT = ("series_6", "surface", "path", "bad")
+_HEAT = ("start", "path", "warning", "bad")
 
 
 def squares(centres: np.ndarray, side: float) -> np.ndarray:

@@ -20,7 +20,7 @@ _RAYS_PER_YIELD = 1000
 def traffic(recording: Recording, grid: NavGrid) -> Job[np.ndarray]:
     """(C,) seconds that moving agents spent in each cell. Those who are stuck count; those at rest do not."""
     seconds, frames = np.zeros(len(grid)), recording.frames[:]
-    counted = np.array([actor.kind != "puppet" for actor in recording.actors])
+    counted = np.array([actor.kind not in ("puppet", "prey") for actor in recording.actors])
     for first in range(0, len(frames) - 1, _FRAMES_AT_ONCE):
         yield Progress(first / len(frames), "Mapping traffic")
         batch = frames[first : first + _FRAMES_AT_ONCE + 1]
