@@ -171,6 +171,8 @@ class NAVTOOLS_OT_merge_waypoints(SelectionOperator, bpy.types.Operator):
     )
 
     def edit(self, scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        if len({obj.navtools_waypoint.perch for obj in objects}) > 1:
+            raise NavError("A perch has no roads, so it merges only with perches. Deselect it.")
         positions = np.array([world_position(scene, obj) for obj in objects])
         editing.merge(
             scene, objects[-1], objects[:-1], positions.mean(0) if self.at == "CENTRE" else positions[-1]
@@ -236,7 +238,7 @@ class NAVTOOLS_OT_curves_to_roads(ObjectModeOperator, bpy.types.Operator):
     bl_idname = "navtools.curves_to_roads"
     bl_label = "Curves to Roads"
 
-    reach: metres_property("Join Within", "Ends this near to a waypoint join it", 1.0)
+    reach: metres_property("Join Within", "Ends this near to a waypoint join it", editing.JOINING_REACH)
     keep: BoolProperty(name="Keep Curves", description="Leave the curves in the scene, tagged as Ignored")
 
     @classmethod
@@ -246,12 +248,18 @@ class NAVTOOLS_OT_curves_to_roads(ObjectModeOperator, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         scene, roads = context.scene, []
-        for curve in [obj for obj in selected(context, "") if obj.type == "CURVE"]:
+        curves = [obj for obj in selected(context, "") if obj.type == "CURVE"]
+        in_use = editing.curves_in_use(curves)
+        for curve in curves:
             made = editing.roads_from_curve(scene, curve, self.reach)
             if not made:
                 self.warn(f"'{curve.name}' has no length, and is left as it is.")
-            elif self.keep:
+            elif self.keep or curve in in_use:
                 curve.navtools.role = "IGNORE"
+                if curve.modifiers:
+                    self.warn(f"'{curve.name}' is kept, because its modifiers are not in the roads.")
+                elif not self.keep:
+                    self.warn(f"'{curve.name}' is kept, because it is animated or something depends on it.")
             else:
                 name = curve.name
                 bpy.data.objects.remove(curve)

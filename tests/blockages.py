@@ -185,6 +185,20 @@ def ridge(rng):
     return Blockage(parts, "slope", angle, (0, 0, top), ("Ridge",))
 
 
+def bevelled_dais(rng):
+    height = rng.uniform(0.5, 0.9)
+    parts = [hall(), ramp(0, 0.12, -3, 3, height - 0.08, height, "Dais")]
+    parts += [box((0, -3, 0), (8, 3, height - 0.08), "Dais"), box((0.12, -3, 0), (8, 3, height), "Dais")]
+    return Blockage(parts, "step", height, (0, 0, height / 2), ("Dais",), goal=(6, 0, height))
+
+
+def pointed_bank(rng):
+    width = rng.uniform(0.4, 1.5)
+    point = moved(slab(-2, 2, -2, 2, name="Far"), 45, (width + math.sqrt(8), 0, 0))
+    parts = [hall(-8, 0), point, hall(5, 8)]
+    return Blockage(parts, "gap", width, (width / 2, 0, 0), ("Far",))
+
+
 def clutter(rng):
     """Crates, kerbs and tables behind both ends: small obstacles that lead nowhere."""
     parts = []
@@ -200,6 +214,7 @@ def clutter(rng):
 KINDS = [
     doorway, fence, crate_in_door, corridor, plank, two_doors, bars, narrow_stairs, beam, low_door,
     platform, hurdle, odd_stair, sill, steep_ramp, ridge, chasm, broken_bridge, pit_in_corridor,
+    bevelled_dais, pointed_bank,
 ]  # fmt: skip
 
 

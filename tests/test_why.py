@@ -192,3 +192,10 @@ def test_a_covered_spot_needs_no_explaining_and_an_end_on_a_bare_one_gets_it(yar
     assert "Bush is not part of the bake" in explain_spot(yard, (10, 8, 1), clicked="Bush").message
     (found,) = ask(yard, (10, 8, 0), (3.5, 3.5, 0)).findings
     assert (found.reason, found.object, found.measured) == ("off_mesh", "Shed", pytest.approx(1.8, abs=0.04))
+
+
+def test_floor_under_a_log_is_not_taken_for_a_gap():
+    log = box((-0.25, -3, -0.25), (0.25, 3, 0.25), "Log")
+    x, y, z = log.vertices.T.copy()
+    log.vertices[:] = np.stack([(x + z) * math.sqrt(0.5), y, (z - x) * math.sqrt(0.5) + 0.35], axis=1)
+    assert {(reason, name) for reason, name, _ in told(hall(), log)} <= {("step", "Log"), ("slope", "Log")}

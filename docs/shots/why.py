@@ -38,6 +38,7 @@ def steps(ui):
     yield from stage.settle(ui)
     yield from stage.click_sidebar(ui, 206)  # Why Can't It Get There?
     yield from stage.settle(ui)
+    yield 2.0  # the panels below slide down
     yield from ui.shot("why")
 
     stage.look(ui, (13, -2, 0), 17, tilt=72, turn=10)

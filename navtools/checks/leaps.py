@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from .gauge import Contact, Gauge
 
 _MOST_PAIRS = 4_000_000  # distances worked out at once
 _MOST_PROBES = 300
+_SLIDES = (1, 0.5, 0.25, 0.125)  # radii
+_NARROWER = 0.015  # metres: less may be the error of finding an edge
 
 
 class Outline:
@@ -98,7 +101,40 @@ def measure_leap(gauge: Gauge, ends: np.ndarray) -> list[Finding]:
         return [
             Finding(Reason.FORBIDDEN, as_point(outside), name, f"The way leaves the bounds set by {name}.")
         ]
-    return [_gap(gauge, *banks) for banks in _banks(gauge, line) if _width(*banks) > gauge.stride / 2]
+    gaps = [banks for banks in _banks(gauge, line) if _width(*banks) > gauge.stride / 2]
+    if any(_is_filled(gauge, *banks) for banks in gaps):
+        return []
+    return [_gap(gauge, *_narrowest(gauge, *banks)) for banks in gaps]
+
+
+def _is_filled(gauge: Gauge, near: Contact, far: Contact) -> bool:
+    """Whether the floor is only hidden by something that stands on it, such as a log."""
+    middle = np.add(near.position, far.position) / 2
+    middle[2] = max(near.position[2], far.position[2]) + gauge.knee / 2
+    return bool(gauge.solid_around(as_point(middle)))
+
+
+def _narrowest(gauge: Gauge, near: Contact, far: Contact) -> tuple[Contact, Contact]:
+    """Slide both banks to where they come nearest. The navmesh's outline rounds a pointed bank off."""
+    for share in _SLIDES:
+        across = np.subtract(far.position, near.position) * (1, 1, 0) / _width(near, far)
+        aside = across[[1, 0, 2]] * (1, -1, 0) * share * gauge.agent.radius
+        depth = across * min(_width(near, far) / 2, 2 * gauge.agent.radius)
+        nears, fars = _beside(gauge, near, aside, depth), _beside(gauge, far, aside, -depth)
+        best = min(product(nears, fars), key=lambda banks: _width(*banks))
+        if gauge.stride / 2 < _width(*best) < _width(near, far) - _NARROWER:
+            near, far = best
+    return near, far
+
+
+def _beside(gauge: Gauge, bank: Contact, aside: np.ndarray, outward: np.ndarray) -> list[Contact]:
+    """A point of a ledge, and those to its left and right."""
+    found, reach = [bank], gauge.climb(0)
+    for point in (bank.position + aside, bank.position - aside):
+        on, off = as_point(point - outward), as_point(point + outward)
+        if gauge.floor(on, reach) and not gauge.floor(off, reach):
+            found += filter(None, [gauge.edge_between(on, off, reach)])
+    return found
 
 
 def _banks(gauge: Gauge, line: np.ndarray) -> Iterator[tuple[Contact, Contact]]:

@@ -13,6 +13,7 @@ from .passes import Track
 from .widths import Stations, narrowest
 
 _SAME_HEIGHT = 0.01  # metres
+_LEVEL = 15.0  # degrees
 _UNDER_ARCHES = 0.7  # of the headroom: where that is short, the width is taken below this
 
 Placed = tuple[int, Finding]  # with the link that it is at
@@ -81,6 +82,7 @@ def _step(gauge: Gauge, track: Track, floors: list[Hit | None], link: int) -> Pl
         x, y, _ = face.position
         bottom = _height_at(gauge, floors[lower], x, y, bottom)
         top = top if top > beyond[2] + slack else _height_at(gauge, floors[upper], x, y, top)
+    top = max(top, _shoulder(gauge, track, floors, upper, upper - lower))
     owner = face or floors[upper]
     name = gauge.name(owner.triangle) if owner else ""
     around = math.ceil(gauge.lattice.radius)
@@ -90,6 +92,15 @@ def _step(gauge: Gauge, track: Track, floors: list[Hit | None], link: int) -> Pl
     return link, measurement(
         Reason.STEP, agent, name, top - bottom, agent.max_step, span, f"The step {way} {name}"
     )
+
+
+def _shoulder(gauge: Gauge, track: Track, floors: list[Hit | None], sample: int, onward: int) -> float:
+    """The height at which a step's bevelled or rounded edge levels off, if it does so within a radius."""
+    if _angle(floors[sample]) > _LEVEL:
+        for index in range(sample, sample + onward * (math.ceil(gauge.lattice.radius) + 1), onward):
+            if 0 <= index < len(floors) and _angle(floors[index]) <= _LEVEL:
+                return min(float(track.points[index, 2]), float(track.points[sample, 2]) + gauge.agent.radius)
+    return -math.inf
 
 
 def _height_at(gauge: Gauge, floor: Hit | None, x: float, y: float, otherwise: float) -> float:

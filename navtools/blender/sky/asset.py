@@ -10,14 +10,15 @@ import numpy as np
 from ...core.errors import NavError
 from ...formats.asset import Asset
 from ...geometry.prism import Prism
-from ...geometry.spline import Spline
 from ...sky.network import Network, Road, Sky, Waypoint
 from ...sky.radii import Survey
+from ..nav_objects import nav_objects
 from ..prisms import add_prism_object
 from ..sections import Warn, exporter, importer
 from . import measuring
 from .objects import (
     NO_FLY,
+    ROAD,
     add_perch,
     add_road,
     add_waypoint,
@@ -33,7 +34,9 @@ from .settings import add_flyer, read_flyer, write_flyer
 _SAME = 0.01  # metres
 
 
-def add_network(scene: bpy.types.Scene, network: Network) -> dict[bpy.types.Object, Waypoint | Road]:
+def add_network(
+    scene: bpy.types.Scene, network: Network, warn: Warn | None = None
+) -> dict[bpy.types.Object, Waypoint | Road]:
     """Make objects for the waypoints and roads that the scene does not have yet, and return those."""
     found = sky_objects(scene)
     present = read_network(scene, found)
@@ -45,13 +48,22 @@ def add_network(scene: bpy.types.Scene, network: Network) -> dict[bpy.types.Obje
         same.sort(key=lambda index: present.waypoints[index].name != waypoint.name)
         objects.append(found.waypoints[same[0]] if same else _add_waypoint(scene, waypoint))
         made |= {} if same else {objects[-1]: waypoint}
-    shapes: dict[tuple[Any, Any], list[Spline]] = {}
+    between: dict[tuple[Any, Any], list[Road]] = {}
     for road in present.roads:
-        shapes.setdefault((found.waypoints[road.start], found.waypoints[road.end]), []).append(road.spline)
+        between.setdefault((found.waypoints[road.start], found.waypoints[road.end]), []).append(road)
+    differing = []
     for road in network.roads:
         ends = objects[road.start], objects[road.end]
-        if not any(_alike(shape.controls, road.spline.controls) for shape in shapes.get(ends, ())):
+        twins = [each for each in between.get(ends, ()) if _alike(each.spline.controls, road.spline.controls)]
+        if not twins:
             made[_add_road(scene, road, *ends)] = road
+        elif not any(_set_alike(twin, road) for twin in twins):
+            differing.append(twins[0].name)
+    if differing and warn:
+        warn(
+            f"The file has other settings for {_listed(differing)}, and the scene's are kept. "
+            "To take the file's, delete those roads and import again."
+        )
     for obj, item in made.items():
         if item.generated:
             mark_generated(obj)
@@ -82,6 +94,17 @@ def _alike(first: np.ndarray, second: np.ndarray) -> bool:
     return first.shape == second.shape and bool(np.abs(first - second).max() < _SAME)
 
 
+def _set_alike(first: Road, second: Road) -> bool:
+    """As far as a file's rounding lets them be."""
+
+    def numbers(road: Road) -> list[float]:
+        stretches = [value for each in road.stretches for value in (each.start, each.end, each.speed or 0)]
+        return [road.weight, road.one_way, road.enabled, road.radius_cap, *stretches]
+
+    motions = [[each.motion for each in road.stretches] for road in (first, second)]
+    return motions[0] == motions[1] and np.allclose(numbers(first), numbers(second), atol=1e-4)
+
+
 def _corners(prism: Prism) -> np.ndarray:
     return np.r_[np.sort(prism.outline, axis=0).ravel(), prism.bottom, prism.top]
 
@@ -100,6 +123,8 @@ def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
         warn(
             f"Left out, because a waypoint is missing: {_listed([road.name for road in found.loose_roads])}."
         )
+    if converted := [obj.name for obj in nav_objects(scene, ROAD) if obj.type != "CURVE"]:
+        warn(f"Left out, because a road must be a curve: {_listed(converted)}. Draw it again.")
     network, limits = read_network(scene, found), read_limits(context, found)
     if found.waypoints:
         try:
@@ -115,7 +140,7 @@ def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
 
 
 @importer
-def _import(context: bpy.types.Context, asset: Asset, _warn: Warn) -> None:
+def _import(context: bpy.types.Context, asset: Asset, warn: Warn) -> None:
     scene, sky = context.scene, asset.sky
     settings = scene.navtools_sky
     for flyer in sky.flyers:
@@ -132,7 +157,7 @@ def _import(context: bpy.types.Context, asset: Asset, _warn: Warn) -> None:
     if not sky.network.waypoints:
         return
     settings.off_road_weight = sky.network.off_road_weight
-    made = add_network(scene, sky.network)
+    made = add_network(scene, sky.network, warn)
     measuring.adopt_without_level(context, {obj: _as_measured(item) for obj, item in made.items()})
 
 

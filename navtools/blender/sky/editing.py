@@ -24,7 +24,8 @@ from .objects import (
     write_stretches,
 )
 
-_SHARED_BY_HALVES = ("weight", "one_way", "enabled", "use_cap", "cap", "locked")
+JOINING_REACH = 1.0  # metres
+_SHARED_BY_PARTS = ("weight", "one_way", "enabled", "use_cap", "cap", "locked")
 
 
 def roads_at(scene: bpy.types.Scene, waypoints: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
@@ -64,8 +65,7 @@ def split(scene: bpy.types.Scene, road: bpy.types.Object, share: float) -> bpy.t
         parameter = round(parameter)
     junction = add_waypoint(scene, spline.at(parameter))
     rest = add_road(scene, junction, record.end, spline.between(parameter, spline.segments), road.name)
-    for name in _SHARED_BY_HALVES:
-        setattr(rest.navtools_road, name, getattr(record, name))
+    _copy_settings(road, rest)
     stretches = read_stretches(road)
     write_stretches(rest, _within(stretches, share, 1))
     write_stretches(road, _within(stretches, 0, share))
@@ -135,9 +135,31 @@ def delete(scene: bpy.types.Scene, objects: Sequence[bpy.types.Object]) -> None:
         remove_nav_object(obj)
 
 
-def roads_from_curve(scene: bpy.types.Scene, curve: bpy.types.Object, reach: float) -> list[bpy.types.Object]:
-    """A road for each of a curve's splines. An end within `reach` metres of a waypoint joins it."""
-    shapes = [shape for source in curve.data.splines if (shape := read_spline(scene, curve, source))]
+def separate(scene: bpy.types.Scene, road: bpy.types.Object) -> list[bpy.types.Object]:
+    """Every spline after the first becomes a road of its own, with the same settings."""
+    parts = roads_from_curve(scene, road, JOINING_REACH, first=1)
+    for part in parts:
+        _copy_settings(road, part)
+    for source in road.data.splines[1:]:
+        road.data.splines.remove(source)
+    return parts
+
+
+def curves_in_use(curves: Sequence[bpy.types.Object]) -> set[bpy.types.Object]:
+    """Those that hold more than their splines, or that a child, a constraint or the like depends on."""
+    holders = bpy.types.Collection | bpy.types.Scene
+    return {
+        curve
+        for curve, users in bpy.data.user_map(subset=curves).items()
+        if curve.modifiers or curve.animation_data or not all(isinstance(user, holders) for user in users)
+    }
+
+
+def roads_from_curve(
+    scene: bpy.types.Scene, curve: bpy.types.Object, reach: float, first: int = 0
+) -> list[bpy.types.Object]:
+    """A road for each spline from `first` on. An end within `reach` metres of a waypoint joins it."""
+    shapes = [shape for source in curve.data.splines[first:] if (shape := read_spline(scene, curve, source))]
     roads = []
     for shape in (each for each in shapes if each.length > 1e-3):
         # Flights go from one waypoint to another, so a ring needs two.
@@ -155,9 +177,16 @@ def roads_from_curve(scene: bpy.types.Scene, curve: bpy.types.Object, reach: flo
 def _waypoint_near(
     scene: bpy.types.Scene, position: np.ndarray, reach: float, but: bpy.types.Object | None = None
 ) -> bpy.types.Object:
-    waypoints = [obj for obj in sky_objects(scene).waypoints if obj != but]
+    waypoints = [
+        obj for obj in sky_objects(scene).waypoints if obj != but and not obj.navtools_waypoint.perch
+    ]
     gaps = [float(lengths(world_position(scene, obj) - position)) for obj in waypoints]
     return waypoints[int(np.argmin(gaps))] if gaps and min(gaps) <= reach else add_waypoint(scene, position)
+
+
+def _copy_settings(road: bpy.types.Object, part: bpy.types.Object) -> None:
+    for name in _SHARED_BY_PARTS:
+        setattr(part.navtools_road, name, getattr(road.navtools_road, name))
 
 
 def _within(stretches: Sequence[Stretch], start: float, end: float) -> tuple[Stretch, ...]:

@@ -17,7 +17,7 @@ from ..properties import check_version
 from ..signals import Signal
 from ..units import as_typed
 from .level import Level, read_level
-from .mending import follow_waypoints, remove_loose_roads
+from .mending import follow_waypoints, remove_loose_roads, separate_joined_roads
 from .objects import NO_FLY, ROAD, WAYPOINT, ends_of, read_limits, sky_objects
 from .radii import Radii, Result
 from .settings import active_flyer, on_edited, read_flyer
@@ -153,6 +153,7 @@ def _mend(scene: bpy.types.Scene, state: _State) -> None:
     found = sky_objects(scene)
     unread = [road for road in found.roads if not all(map(state.radii.has_read, (road, *ends_of(road))))]
     follow_waypoints(scene, unread)
+    separate_joined_roads(scene, found.roads)
     remove_loose_roads(scene, found)
 
 

@@ -7,7 +7,7 @@ from ...geometry.spline import lengths
 from ..nav_objects import remove_nav_object
 from ..units import place, world_matrix, world_position
 from .curves import move_end, write_spline
-from .editing import mirror_stretches
+from .editing import mirror_stretches, separate
 from .objects import SkyObjects, ends_of, road_spline
 
 
@@ -21,12 +21,21 @@ def follow_waypoints(scene: bpy.types.Scene, roads: list[bpy.types.Object]) -> N
     for road in roads:
         if road.mode == "EDIT" and _is_bezier(road):
             _lead_waypoints(scene, road)
+    for waypoint, position in [pair for road in roads for pair in _lost_places(scene, road)]:
+        place(scene, waypoint, position)
     for road in roads:
         if _is_bezier(road):
             for end, target in _strayed(scene, road):
                 move_end(scene, road, end, target)
         elif road.mode != "EDIT":
             write_spline(scene, road, road_spline(scene, road))
+
+
+def separate_joined_roads(scene: bpy.types.Scene, roads: list[bpy.types.Object]) -> None:
+    """Join, and duplicating in Edit Mode, put several splines in one curve."""
+    for road in roads:
+        if len(road.data.splines) > 1 and road.mode != "EDIT" and road.is_editable and road.data.is_editable:
+            follow_waypoints(scene, separate(scene, road))
 
 
 def remove_loose_roads(scene: bpy.types.Scene, found: SkyObjects) -> None:
@@ -65,6 +74,16 @@ def _strayed(scene: bpy.types.Scene, road: bpy.types.Object) -> list[tuple[int, 
         return []
     own, wanted = _end_positions(scene, road)
     return [(end, wanted[end]) for end in (0, -1) if _apart(own, wanted)[end]]
+
+
+def _lost_places(scene: bpy.types.Scene, road: bpy.types.Object) -> list[tuple[bpy.types.Object, np.ndarray]]:
+    """Apply Transform sends empties to the origin, but leaves a curve where it was: its ends still know."""
+    if any(road.location) or any(any(end.location) for end in ends_of(road)) or not _is_bezier(road):
+        return []
+    own, wanted = _end_positions(scene, road)
+    if not _apart(own, wanted).all():
+        return []
+    return [(end, position) for end, position in zip(ends_of(road), own, strict=True) if end.is_editable]
 
 
 def _lead_waypoints(scene: bpy.types.Scene, road: bpy.types.Object) -> None:
