@@ -1,10 +1,13 @@
 """Vectorised building blocks that numpy lacks."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
+
+A = TypeVar("A")
+B = TypeVar("B")
 
 _CHUNK = 1 << 15  # rows whose temporaries stay in the processor's cache
 
@@ -116,20 +119,25 @@ def _look_up(keys: np.ndarray, attempt: int) -> list[np.ndarray]:
 
 
 def by_chunks(work: Callable[[slice], tuple[np.ndarray, ...]], count: int) -> list[np.ndarray]:
-    """The results of row-by-row work on `count` rows, which run along the last axis, done on all cores."""
+    """The results of row-by-row work on `count` rows, which run along the last axis."""
     first = work(slice(0, min(count, _CHUNK)))
     if count <= _CHUNK:
         return list(first)
     results = [np.empty((*part.shape[:-1], count), part.dtype) for part in first]
-
-    def fill(start: int) -> None:
+    for start in range(0, count, _CHUNK):
         rows = slice(start, min(start + _CHUNK, count))
         for result, part in zip(results, work(rows) if start else first, strict=True):
             result[..., rows] = part
-
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4, count // (3 * _CHUNK) + 1)) as pool:
-        list(pool.map(fill, range(0, count, _CHUNK)))
     return results
+
+
+def side_by_side(first: Callable[[], A], second: Callable[[], B], rows: int) -> tuple[A, B]:
+    """The results of two pieces of numpy work, on a core each if there are rows enough for that to pay."""
+    if rows <= _CHUNK:
+        return first(), second()
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(second)
+        return first(), other.result()
 
 
 def prepare_heap() -> None:

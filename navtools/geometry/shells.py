@@ -15,6 +15,7 @@ from .arrays import (
     hash_rows,
     renumber,
     run_starts,
+    side_by_side,
 )
 from .pairs import touching_boxes
 from .soup import Soup
@@ -26,6 +27,8 @@ WELD = 1e-4  # metres
 class Shells:
     triangles: np.ndarray  # (T, 3): the soup's triangles, with coincident vertices sharing one index
     across: np.ndarray  # (T, 3): the one triangle that continues the surface over edge i, i + 1; or -1
+    normals: np.ndarray  # (3, T) float32, of unit length or zero
+    sizes: np.ndarray  # (T,) m²
     shell: np.ndarray  # (T,): each triangle's shell
     facing: np.ndarray  # (S,) int8: 1 closed and facing out, -1 closed and facing in, 0 open or flat
     bottomless: np.ndarray  # (S,) bool: faces out and is open only underneath, as most props are
@@ -48,32 +51,41 @@ def solid_signs(facing: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.nda
 
 def find_shells(soup: Soup) -> Shells:
     """The soup's vertices must be finite."""
-    count = len(soup)
-    if not count:
-        nothing, no_bounds = np.empty(0, np.int8), np.empty((0, 3))
-        return Shells(soup.triangles, soup.triangles, nothing, nothing, nothing > 0, no_bounds, no_bounds)
+    if not len(soup):
+        nothing, no_bounds, none = np.empty(0, np.int8), np.empty((0, 3)), soup.triangles
+        return Shells(
+            none, none, no_bounds.T, np.empty(0), nothing, nothing, nothing > 0, no_bounds, no_bounds
+        )
     triangles = _weld(soup)
+    (across, shell, rim_shells, rim), (normals, sizes, *extents) = side_by_side(
+        lambda: _connect(triangles, soup.triangles),
+        lambda: _measure_triangles(soup.vertices, triangles),
+        len(soup),
+    )
+    low, high, volumes = _measure_shells(shell, *extents)
+    solid = np.abs(volumes) > 1e-6 * np.prod(high - low, axis=1) + 1e-12
+    closed = np.bincount(rim_shells, minlength=len(low)) == 0
+    facing = (np.sign(volumes) * (closed & solid)).astype(np.int8)
+    flat_rim = _has_flat_rim(*soup.vertices[rim], rim_shells, low, high)
+    return Shells(
+        triangles, across, normals, sizes, shell, facing, flat_rim & solid & (volumes > 0), low, high
+    )
+
+
+def _connect(triangles: np.ndarray, modelled: np.ndarray) -> tuple[np.ndarray, ...]:
+    """`across` and `shell`; and for each open edge its shell and, as (2, E), its ends."""
     starts, ends = triangles.ravel(), triangles.take([1, 2, 0], axis=1).ravel()
-    first, second, loose = _pair_edges(starts, ends, soup.triangles)
-    across = np.full(3 * count, -1, np.int32)
+    first, second, loose = _pair_edges(starts, ends, modelled)
+    across = np.full(triangles.size, -1, np.int32)
     first_face, second_face = first // 3, second // 3
     across[first], across[second] = second_face, first_face
 
-    joins = _join_crowded_edges(starts, ends, loose)
-    labels = connected_components(count, np.r_[first_face, joins[0] // 3], np.r_[second_face, joins[1] // 3])
-    shell, shell_count = renumber(labels)
-    low, high, volumes = _measure(soup.vertices, triangles, shell, shell_count)
-    solid = np.abs(volumes) > 1e-6 * np.prod(high - low, axis=1) + 1e-12
-
-    rim = _unbalanced(
-        loose, hash_rows(_edge_keys(starts[loose], ends[loose]), shell[loose // 3]), starts, ends
-    )
-    closed = np.bincount(shell[rim // 3], minlength=shell_count) == 0
-    flat_rim = _has_flat_rim(soup.vertices[starts[rim]], soup.vertices[ends[rim]], shell[rim // 3], low, high)
-    facing = (np.sign(volumes) * (closed & solid)).astype(np.int8)
-    return Shells(
-        triangles, across.reshape(-1, 3), shell, facing, flat_rim & solid & (volumes > 0), low, high
-    )
+    one, other = _join_crowded_edges(starts, ends, loose)
+    labels = connected_components(len(triangles), np.r_[first_face, one // 3], np.r_[second_face, other // 3])
+    shell, _ = renumber(labels)
+    keys = hash_rows(_edge_keys(starts[loose], ends[loose]), shell[loose // 3])
+    rim = _unbalanced(loose, keys, starts, ends)
+    return across.reshape(-1, 3), shell, shell[rim // 3], np.stack([starts[rim], ends[rim]])
 
 
 def _weld(soup: Soup) -> np.ndarray:
@@ -90,25 +102,30 @@ def _weld(soup: Soup) -> np.ndarray:
     return first_equal(*by_chunks(keys, len(owners))).take(soup.triangles)
 
 
-def _measure(
-    vertices: np.ndarray, triangles: np.ndarray, shell: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each shell's bounds, and its volume above its base, which a bottomless one has too."""
+def _measure_triangles(vertices: np.ndarray, triangles: np.ndarray) -> list[np.ndarray]:
+    """Normals, sizes, bounds, signed areas in plan, and the volumes between those and z = 0."""
     axes = np.ascontiguousarray(vertices.T)
 
     def measure(rows: slice) -> tuple[np.ndarray, ...]:
         corners = axes.take(triangles[rows].T, axis=1)
-        x, y, z = corners
-        plan_areas = ((x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0])) / 2
-        return corners.min(axis=1), corners.max(axis=1), plan_areas, plan_areas * z.sum(axis=0) / 3
+        (x1, x2), (y1, y2), (z1, z2) = corners[:, 1:] - corners[:, :1]
+        normals = np.stack([y1 * z2 - z1 * y2, z1 * x2 - x1 * z2, x1 * y2 - y1 * x2])
+        doubled, plan_areas = np.sqrt((normals * normals).sum(axis=0)), normals[2] / 2
+        units = (normals / np.maximum(doubled, 1e-30)).astype(np.float32)
+        columns = plan_areas * corners[2].sum(axis=0) / 3
+        return units, doubled / 2, corners.min(axis=1), corners.max(axis=1), plan_areas, columns
 
-    low, high, plan_areas, columns = by_chunks(measure, len(shell))
+    return by_chunks(measure, len(triangles))
+
+
+def _measure_shells(
+    shell: np.ndarray, low: np.ndarray, high: np.ndarray, plan_areas: np.ndarray, columns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each shell's bounds, and its volume above its base, which a bottomless one has too."""
     runs = run_starts(shell)
     low, high = np.minimum.reduceat(low, runs, axis=1).T, np.maximum.reduceat(high, runs, axis=1).T
     low, high = bounds_by_group(shell[runs], low, high)
-    plan_areas, columns = (
-        np.bincount(shell[runs], np.add.reduceat(v, runs), count) for v in (plan_areas, columns)
-    )
+    plan_areas, columns = (np.bincount(shell[runs], np.add.reduceat(v, runs)) for v in (plan_areas, columns))
     return low, high, columns - plan_areas * low[:, 2]
 
 

@@ -12,6 +12,7 @@ from .scan import clip_to_heights
 from .tile import TileKey
 
 _GIANT = 4096  # tiles in a triangle's bounds
+_NO_HOME = np.iinfo(np.int64).min
 
 
 def pack_keys(keys: np.ndarray) -> np.ndarray:
@@ -37,30 +38,36 @@ class Bins:
         margin = lattice.margin / lattice.tile_cells
         plan = (faces.coordinates[:2] - np.array(lattice.origin)[:, None]) / lattice.tile_size
 
-        def reach(rows: slice) -> tuple[np.ndarray, ...]:
-            corners = plan.take(faces.shells.triangles[rows].T, axis=1)
-            first = np.floor(corners.min(axis=1) - margin).astype(np.int32)
-            return first, np.floor(corners.max(axis=1) + margin).astype(np.int32) - first + 1
+        # Most triangles of a detailed level lie well inside one tile, and their corners say which.
+        lowest, highest = (
+            pack_keys(np.floor(plan + shift).astype(np.int32).T) for shift in (-margin, margin)
+        )
+        homes = np.where(lowest == highest, lowest, _NO_HOME)
 
-        first, counts = by_chunks(reach, len(is_floor))
-        several = np.flatnonzero((counts[0] > 1) | (counts[1] > 1))
-        is_giant = (counts[:, several].prod(axis=0, dtype=np.int64) > _GIANT) & ~is_floor[several]
-        giants, several = several[is_giant], several[~is_giant]
-        face, row = expand_ranges(first[1, several], counts[1, several])
-        face = several[face]
+        def find_home(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+            a, b, c = homes.take(faces.shells.triangles[rows].T)
+            return a, (a == b) & (a == c) & (a != _NO_HOME)
+
+        home, is_single = by_chunks(find_home, len(is_floor))
+        several = np.flatnonzero(~is_single)
+        corners = plan.take(faces.shells.triangles[several].T, axis=1)
+        first = np.floor(corners.min(axis=1) - margin).astype(np.int32)
+        counts = np.floor(corners.max(axis=1) + margin).astype(np.int32) - first + 1
+        is_giant = (counts.prod(axis=0, dtype=np.int64) > _GIANT) & ~is_floor[several]
+        face, row = expand_ranges(first[1], counts[1] * ~is_giant)
         left, columns = first[0, face], counts[0, face]
         wide = np.flatnonzero(columns > 2)
-        x, y = plan.take(faces.shells.triangles[face[wide]].T, axis=1)
-        left[wide], columns[wide] = _columns_in_row(x, y, row[wide], margin)
+        left[wide], columns[wide] = _columns_in_row(*corners[..., face[wide]], row[wide], margin)
         entry, column = expand_ranges(left, columns)
 
-        single = np.flatnonzero((counts[0] == 1) & (counts[1] == 1))
-        members = np.concatenate([single, face[entry]])
-        tiles = np.concatenate([pack_keys(first.T)[single], pack_keys(np.stack([column, row[entry]]).T)])
+        single = np.flatnonzero(is_single)
+        members = np.concatenate([single, several[face[entry]]])
+        tiles = np.concatenate([home[single], pack_keys(np.stack([column, row[entry]]).T)])
         order = np.argsort(tiles, kind="stable")
-        starts = run_starts(tiles[order])
-        giant_reach = np.stack([first[:, giants], first[:, giants] + counts[:, giants] - 1])
-        return cls(tiles[order[starts]], np.append(starts, len(order)), members[order], giants, giant_reach)
+        tiles = tiles[order]
+        starts = run_starts(tiles)
+        reach = np.stack([first, first + counts - 1])[..., is_giant]
+        return cls(tiles[starts], np.append(starts, len(order)), members[order], several[is_giant], reach)
 
     def find(self, packed: np.ndarray) -> np.ndarray:
         """Each tile's place in `tiles`, or -1."""

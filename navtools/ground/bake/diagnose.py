@@ -28,7 +28,7 @@ def level_warnings(level: Level, settings: BakeSettings) -> tuple[str, ...]:
     warnings = [warning for faces in parts for warning in _objects_without_area(faces)]
     largest = max(parts, key=lambda faces: len(faces.sizes))
     some = slice(None, None, len(largest.sizes) // 100_000 + 1)
-    (_, sideways, upness), sizes = largest.normals[:, some], largest.sizes[some]
+    (_, sideways, upness), sizes = largest.shells.normals[:, some], largest.sizes[some]
     flat = Lattice.of(settings).least_upness
     up = sizes[upness >= flat].sum()
     if sizes[upness <= -flat].sum() > 5 * up:

@@ -23,8 +23,6 @@ class Faces:
     soup: Soup
     shells: Shells
     coordinates: np.ndarray  # (3, V): x, y and z apart, which is faster to gather from
-    normals: np.ndarray  # (3, T) float32, of unit length or zero
-    sizes: np.ndarray  # (T,) m²
     hashes: np.ndarray  # (T,) uint64
 
     @classmethod
@@ -38,23 +36,21 @@ class Faces:
         (vertex_hashes,) = by_chunks(lambda rows: (hash_rows(*coordinates[:, rows]),), len(soup.vertices))
         shell_hashes = hash_rows(shells.facing, *(np.hstack([shells.low, shells.high]).T * shells.bottomless))
 
-        def describe(rows: slice) -> tuple[np.ndarray, ...]:
-            corners = shells.triangles[rows].T.astype(np.intp, order="C")
-            points = coordinates.take(corners, axis=1)
-            (x1, x2), (y1, y2), (z1, z2) = points[:, 1:] - points[:, :1]
-            normals = np.stack([y1 * z2 - z1 * y2, z1 * x2 - x1 * z2, x1 * y2 - y1 * x2])
-            doubled = np.sqrt((normals * normals).sum(axis=0))
-            a, b, c = vertex_hashes[corners] + (shells.across[rows].T < 0)
+        def hash_faces(rows: slice) -> tuple[np.ndarray]:
+            a, b, c = (vertex_hashes.take(shells.triangles[rows]) + (shells.across[rows] < 0)).T
             tags = (soup.flags[rows] & WALKABLE).astype(np.uint16) << 8 | soup.areas[rows]
             shape = a + b * np.uint64(3) + c * np.uint64(7)
-            hashes = hash_rows(shape, shell_hashes[shells.shell[rows]] + tags)
-            return (normals / np.maximum(doubled, 1e-30)).astype(np.float32), doubled / 2, hashes
+            return (hash_rows(shape, shell_hashes[shells.shell[rows]] + tags),)
 
-        return cls(soup, shells, coordinates, *by_chunks(describe, len(soup)))
+        return cls(soup, shells, coordinates, *by_chunks(hash_faces, len(soup)))
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return self.shells.sizes
 
     @property
     def upness(self) -> np.ndarray:
-        return self.normals[2]
+        return self.shells.normals[2]
 
     def floors(self, least_upness: float) -> np.ndarray:
         return (self.upness >= least_upness) & (self.soup.flags & WALKABLE > 0)
@@ -64,7 +60,7 @@ class Faces:
         corners = self.shells.triangles.take(chosen, axis=0).T.astype(np.intp, order="C")
         across = self.shells.across.take(chosen, axis=0).T.astype(np.intp, order="C")
         around = np.vstack([chosen, across])
-        normals, areas = self.normals.take(around, axis=1), self.soup.areas[around]
+        normals, areas = self.shells.normals.take(around, axis=1), self.soup.areas[around]
 
         upness = normals[2]
         is_flat = upness >= least_upness
