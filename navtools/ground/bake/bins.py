@@ -39,9 +39,8 @@ class Bins:
         plan = (faces.coordinates[:2] - np.array(lattice.origin)[:, None]) / lattice.tile_size
 
         # Most triangles of a detailed level lie well inside one tile, and their corners say which.
-        lowest, highest = (
-            pack_keys(np.floor(plan + shift).astype(np.int32).T) for shift in (-margin, margin)
-        )
+        with np.errstate(invalid="ignore"):  # a vertex that no triangle uses may be anything
+            lowest, highest = (pack_keys(np.floor(plan + by).astype(np.int32).T) for by in (-margin, margin))
         homes = np.where(lowest == highest, lowest, _NO_HOME)
 
         def find_home(rows: slice) -> tuple[np.ndarray, np.ndarray]:
