@@ -66,7 +66,8 @@ def find_shells(soup: Soup) -> Shells:
     solid = np.abs(volumes) > 1e-6 * np.prod(high - low, axis=1) + 1e-12
     closed = np.bincount(rim_shells, minlength=len(low)) == 0
     facing = (np.sign(volumes) * (closed & solid)).astype(np.int8)
-    flat_rim = _has_flat_rim(*soup.vertices[rim], rim_shells, low, high)
+    rim_starts, rim_ends = soup.vertices[rim]
+    flat_rim = _has_flat_rim(rim_starts, rim_ends, rim_shells, low, high)
     return Shells(
         triangles, across, normals, sizes, shell, facing, flat_rim & solid & (volumes > 0), low, high
     )

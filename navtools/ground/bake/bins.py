@@ -56,7 +56,8 @@ class Bins:
         face, row = expand_ranges(first[1], counts[1] * ~is_giant)
         left, columns = first[0, face], counts[0, face]
         wide = np.flatnonzero(columns > 2)
-        left[wide], columns[wide] = _columns_in_row(*corners[..., face[wide]], row[wide], margin)
+        x, y = corners[..., face[wide]]
+        left[wide], columns[wide] = _columns_in_row(x, y, row[wide], margin)
         entry, column = expand_ranges(left, columns)
 
         single = np.flatnonzero(is_single)
