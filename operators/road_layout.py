@@ -20,11 +20,13 @@ class NAVTOOLS_OT_generate_roads(JobOperator, ObjectModeOperator, bpy.types.Oper
     bl_label = "Generate Roads"
 
     def job(self, context: bpy.types.Context) -> Job[Any]:
-        return generating.generate(bpy.context)
+        self._hints: list[str] = []
+        return generating.generate(bpy.context, self._hints.extend)
 
     def finish(self, context: bpy.types.Context, result: Any) -> None:
         generating.store(context, *result)
         self.report({"INFO"}, f"The network has {len(result[-1].roads)} roads")
+        self.warn(*self._hints)
 
 
 class NAVTOOLS_OT_clear_generated_roads(ObjectModeOperator, bpy.types.Operator):

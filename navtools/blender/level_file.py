@@ -1,29 +1,51 @@
 """Opens a level for the command line: a .blend with its scripts off, or anything that Blender imports."""
 
 import math
-from collections.abc import Sequence
+import os
+import re
+import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import bpy
 from mathutils import Matrix
 
 from .. import blender
 from ..core.errors import NavError
-from ..formats.levels import GLTF_SUFFIXES, LEVEL_SUFFIXES, USD_SUFFIXES, fbx_up, refuse_placeholder
+from ..formats.damage import obj_doubts
+from ..formats.levels import (
+    GLTF_SUFFIXES,
+    LEVEL_SUFFIXES,
+    USD_SUFFIXES,
+    fbx_up,
+    importable,
+    is_text_fbx,
+    refuse_placeholder,
+)
 from . import registry
 from .properties import check_version
 from .tags import name_matcher
 from .units import metres_per_unit
 
+LEAST_SCALE, MOST_SCALE = 1e-5, 1e5  # what Blender's Unit Scale holds
+
 
 def open_level(
-    path: str | Path, up: str | None = None, scale: float = 1.0, exclude: Sequence[str] = ()
+    path: str | Path,
+    up: str | None = None,
+    scale: float = 1.0,
+    exclude: Sequence[str] = (),
+    warn: Callable[[str], None] = lambda _warning: None,
 ) -> bpy.types.Context:
     """Replace the current file with the level. `up` is "y" or "z", the file's own up axis."""
     path = Path(path)
-    if not 0 < scale < math.inf:
-        raise NavError(f"The scale must be above 0, not {scale:g}. Use 0.01 for a level in centimetres.")
-    if not path.is_file():
+    if not LEAST_SCALE <= scale <= MOST_SCALE:
+        raise NavError(
+            f"The scale must be from {LEAST_SCALE:.5f} to {MOST_SCALE:,.0f}, not {scale:g}. "
+            "Use 0.01 for a level in centimetres."
+        )
+    if not os.path.isfile(path):
         raise NavError(f"There is no level file at {path}. Check the path.")
     if path.suffix.lower() not in LEVEL_SUFFIXES:
         raise NavError(f"{path.name} is not a kind of level that can be read. Use {_listed(LEVEL_SUFFIXES)}.")
@@ -31,12 +53,14 @@ def open_level(
     if not hasattr(bpy.types.Scene, "navtools"):
         registry.register(blender)
     try:
-        _load(path.resolve())
+        doubts = _load(path.absolute())
     except RuntimeError as error:
         reason = (str(error).strip().splitlines() or ["no reason given"])[-1].removeprefix("Error: ")
         raise NavError(f"Blender cannot read {path.name} ({reason}). Export or save it again.") from error
     context = bpy.context
     check_version(context.scene)
+    for doubt in doubts:
+        warn(doubt)
     if up and up.lower() != _imported_up(path):
         _turn(context.scene, 90 if up.lower() == "y" else -90)
     if scale != 1:
@@ -48,12 +72,35 @@ def open_level(
     return context
 
 
-def _load(path: Path) -> None:
-    suffix, name = path.suffix.lower(), str(path)
+def _load(path: Path) -> list[str]:
+    """Returns what is doubtful about the file."""
+    suffix = path.suffix.lower()
     if suffix == ".blend":
-        bpy.ops.wm.open_mainfile(filepath=name, load_ui=False, use_scripts=False)
-        return
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+        return []
     bpy.ops.wm.read_homefile(use_empty=True)
+    with tempfile.TemporaryDirectory(prefix="navtools-") as folder:
+        source = importable(path, Path(folder))
+        if "FINISHED" not in _importer(path)(filepath=str(source)):
+            raise RuntimeError("its importer gave up")
+        meshes, doubts = bpy.data.meshes, []
+        faces = sum(len(mesh.polygons) for mesh in meshes)
+        if suffix == ".obj":
+            used = sum(len(mesh.vertices) for mesh in meshes if mesh.polygons or mesh.edges)
+            doubts = obj_doubts(path.name, source.read_bytes(), used, faces)
+    if suffix in USD_SUFFIXES:
+        _refuse_missing_layers(path)
+    if not faces and not bpy.data.curves:
+        raise NavError(f"{path.name} holds no geometry. Check that it is the right file and is complete.")
+    return doubts
+
+
+def _importer(path: Path) -> Callable[..., set[str]]:
+    suffix = path.suffix.lower()
+    if suffix == ".fbx" and is_text_fbx(path):
+        if bpy.app.version < (4, 5):
+            raise NavError(f"{path.name} is an ASCII FBX, which needs bpy 4.5. Export it as a binary FBX.")
+        return bpy.ops.wm.fbx_import
     importers = {
         ".obj": bpy.ops.wm.obj_import,
         ".ply": bpy.ops.wm.ply_import,
@@ -62,10 +109,7 @@ def _load(path: Path) -> None:
         ".glb": bpy.ops.import_scene.gltf,
         ".gltf": bpy.ops.import_scene.gltf,
     }
-    if "FINISHED" not in importers.get(suffix, bpy.ops.wm.usd_import)(filepath=name):
-        raise RuntimeError("its importer gave up")
-    if not bpy.context.scene.objects:
-        raise NavError(f"{path.name} holds no geometry. Check that it is the right file and is complete.")
+    return importers.get(suffix, bpy.ops.wm.usd_import)
 
 
 def _imported_up(path: Path) -> str:
@@ -78,13 +122,30 @@ def _imported_up(path: Path) -> str:
     return "y" if suffix in (".obj", *GLTF_SUFFIXES) else "z"
 
 
-def _usd_up(path: Path) -> str:
+def _usd_stage(path: Path) -> Any:
+    """None before bpy 4.4, which keeps its USD library to itself."""
     if not hasattr(bpy.utils, "expose_bundled_modules"):
-        raise NavError("With USD files, --up needs bpy 4.4 or later. Leave it out, and the file's own holds.")
+        return None
     bpy.utils.expose_bundled_modules()
-    from pxr import Usd, UsdGeom
+    from pxr import Usd
 
-    return str(UsdGeom.GetStageUpAxis(Usd.Stage.Open(str(path), Usd.Stage.LoadNone))).lower()
+    return Usd.Stage.Open(str(path))
+
+
+def _usd_up(path: Path) -> str:
+    if (stage := _usd_stage(path)) is None:
+        raise NavError("With USD files, --up needs bpy 4.4 or later. Leave it out, and the file's own holds.")
+    return str(stage.GetMetadata("upAxis")).lower()
+
+
+def _refuse_missing_layers(path: Path) -> None:
+    stage = _usd_stage(path)
+    for error in stage.GetCompositionErrors() if stage else ():
+        if missing := re.match(r"Could not (?:open asset|load sublayer) @(.*?)@", str(error)):
+            raise NavError(
+                f"{path.name} refers to {missing[1]}, which cannot be read, so part of the level is unknown. "
+                "Restore that file, or remove the reference."
+            )
 
 
 def _turn(scene: bpy.types.Scene, degrees: float) -> None:

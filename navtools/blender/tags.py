@@ -115,9 +115,12 @@ class Tagging:
 
     def _resolve(self, inherited: dict[bpy.types.Object, Tag]) -> dict[bpy.types.Object, Tag]:
         # A Boolean's operand is a tool: its effect is already in the object that it cuts.
-        for operand in [operand for obj in inherited for operand in boolean_operands(obj)]:
-            if operand in inherited:
-                inherited[operand] = Tag("IGNORE")
+        # So is the shape in which a bone is drawn.
+        tools = [operand for obj in inherited for operand in boolean_operands(obj)]
+        tools += [bone.custom_shape for obj in inherited if obj.pose for bone in obj.pose.bones]
+        for tool in tools:
+            if tool in inherited:
+                inherited[tool] = Tag("IGNORE")
         tags = {obj: self.own(obj).over(outer) for obj, outer in inherited.items()}
         for leaf in _door_leaves([obj for obj, tag in tags.items() if tag.kind == DOOR], tags):
             tag = tags[leaf]

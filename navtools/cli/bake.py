@@ -42,7 +42,7 @@ def _count(text: str) -> int:
 
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
-    context = open_level(args)
+    context = open_level(args, console)
     from ..blender.ground.bake_plan import read_level_job
     from ..blender.ground.baking import bake_agents
 

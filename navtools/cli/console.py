@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TextIO, TypeVar
 
 from ..core.jobs import Job, Progress, drain
+from ..geometry.hints import hinting
 
 T = TypeVar("T")
 
@@ -24,9 +25,8 @@ class Outcome:
 
 class Console:
     def __init__(self, stream: TextIO) -> None:
-        self.warnings: list[
-            str
-        ] = []  # printed once the command has succeeded, so that an error stays one line
+        # Printed once the command has succeeded, so that an error stays one line.
+        self.warnings: list[str] = []
         self._stream = stream
         self._seconds = 0.0
         self._drawn_at = 0.0
@@ -38,6 +38,11 @@ class Console:
 
     def warn(self, *messages: str) -> None:
         self.warnings += messages
+
+    def hinting(self, hints: list[str]) -> AbstractContextManager[None]:
+        """Say the hints, whether the work succeeds or is refused."""
+        self.warn(*hints)
+        return hinting(hints)
 
     @contextmanager
     def timed(self) -> Iterator[None]:

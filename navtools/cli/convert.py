@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
-    context = open_level(args)
+    context = open_level(args, console)
     from ..blender.ground.bake_plan import level_objects
     from ..blender.ground.settings import agent_profiles, bake_settings
     from ..blender.markup.areas import read_area_types

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.jobs import Job, Progress, drain, portion
 from ..formats.asset import load_asset
+from ..geometry.hints import level_hints
 from ..geometry.queries import Point
 from ..ground.results import Status
 from ..sky.airspace import Airspace
@@ -43,11 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
     ends, sky = read_ends(args), load_asset(args.asset).sky
     network = sky.network.switched(args.without_road, False)
-    context = open_level(args)
+    context = open_level(args, console)
     from ..blender.reading import read_soup
 
     sky = _with_markup(sky, saved_sky(context))
     flyer, level = asked_flyer(args, sky), read_soup(context)
+    console.warn(*level_hints(level, flyer.radius))
     with console.timed():
         planner = Planner(network, Airspace(level, asked_limits(args, sky)), flyer)
     plans = console.run(_plan_all(planner, ends, args.velocity, args.heading))
@@ -55,7 +57,8 @@ def execute(args: argparse.Namespace, console: Console) -> Outcome:
     lines = [f"{number}: {_summary(flight)}" for number, flight in enumerate(flights, 1)]
     complete = sum(plan.status == Status.COMPLETE for plan in plans)
     lines.append(f"{complete} of {len(plans)} complete, planned in {console.seconds:.3f} s")
-    return Outcome({"seconds": console.seconds, "flights": flights}, "\n".join(lines), complete == len(plans))
+    data = {"seconds": console.seconds, "flights": flights, "warnings": console.warnings}
+    return Outcome(data, "\n".join(lines), complete == len(plans))
 
 
 def _with_markup(asset: Sky, level: Sky) -> Sky:

@@ -1,10 +1,12 @@
 """The LEVEL argument and its options. Blender is imported only when a level is opened."""
 
 import argparse
+import sys
 from typing import Any
 
 from ..geometry.native import mathutils
 from ..geometry.soup import Soup
+from .console import Console
 from .options import number
 
 
@@ -32,9 +34,9 @@ def add_level(parser: argparse.ArgumentParser, flag: str = "level", optional: bo
     )
 
 
-def open_level(args: argparse.Namespace) -> Any:
+def open_level(args: argparse.Namespace, console: Console | None = None) -> Any:
     """Open the level, and return `bpy.context`. Import `navtools.blender` modules only after this."""
-    return open_file(args.level, args.up, args.scale, args.exclude)
+    return open_file(args.level, args.up, args.scale, args.exclude, (console or Console(sys.stderr)).warn)
 
 
 def open_file(*arguments: Any) -> Any:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..formats.asset import Asset, save_asset
+from ..geometry.hints import level_hints
 from ..sky.airspace import Airspace
 from ..sky.generate import RoadSettings, generate_roads
 from ..sky.network import Sky
@@ -45,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
     region = (np.array(args.region[:3]), np.array(args.region[3:])) if args.region else None
     asked = vars(RoadSettings(args.spacing, args.height, region))
-    context = open_level(args)
+    context = open_level(args, console)
     from ..blender.reading import read_soup
     from ..blender.sky.generating import read_road_settings
 
@@ -54,13 +55,14 @@ def execute(args: argparse.Namespace, console: Console) -> Outcome:
     flyer, limits, level = asked_flyer(args, sky), asked_limits(args, sky), read_soup(context)
     with console.timed():
         airspace = Airspace(level, limits)
-    drawn = console.run(measure_network(airspace, sky.network))
-    network = console.run(generate_roads(airspace, flyer, drawn, settings))
+    with console.hinting(level_hints(level, flyer.radius)):
+        drawn = console.run(measure_network(airspace, sky.network))
+        network = console.run(generate_roads(airspace, flyer, drawn, settings))
     flyers = (flyer, *(other for other in sky.flyers if other.name != flyer.name))
     save_asset(Asset(sky=Sky(network, flyers, limits)), args.output, args.axes)
     waypoints, roads = len(network.waypoints), len(network.roads)
     length = sum(road.spline.length for road in network.roads)
     return Outcome(
-        {"seconds": console.seconds, "waypoints": waypoints, "roads": roads},
+        {"seconds": console.seconds, "waypoints": waypoints, "roads": roads, "warnings": console.warnings},
         f"Wrote {args.output}: {waypoints} waypoints and {roads} roads, {length:,.0f} m in all",
     )

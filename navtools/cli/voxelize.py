@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
     _asked(args, Grid(), Region())  # refuse bad numbers before a long import
-    context = open_level(args)
+    context = open_level(args, console)
     from ..blender import voxel_level, voxel_world
 
     scene = context.scene

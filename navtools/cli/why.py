@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace, console: Console) -> Outcome:
-    doors, context = read_doors(args), open_level(args)
+    doors, context = read_doors(args), open_level(args, console)
     from ..blender.ground.bake_plan import read_level_job
     from ..blender.ground.finishing import finish_baked, keep_seeded
 

@@ -29,20 +29,37 @@ _MARKS = (
 )
 
 
-def read_text(path: FilePath, most_bytes: int) -> str:
-    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte-order mark."""
+def read_bytes(path: FilePath, most_bytes: int) -> bytes:
     try:
         with open(path, "rb") as file:
             size = os.fstat(file.fileno()).st_size
             data = b"" if size > most_bytes else file.read(size or most_bytes + 1)  # a pipe has no size
-    except OSError as error:
-        raise NavError(f"Cannot read {path}: {error.strerror}. Check the file's name and folder.") from error
+    except (OSError, ValueError) as error:
+        raise NavError(f"Cannot read {path}: {_reason(error)}. Check the file's name and folder.") from error
     if max(size, len(data)) > most_bytes:
-        raise NavError(f"{path} is larger than the limit of {most_bytes // 2**20} MB. Split it into parts.")
+        raise NavError(f"{path} is larger than the limit of {most_bytes // 2**20:,} MB. Split it into parts.")
+    return data
+
+
+def _reason(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+def read_text(path: FilePath, most_bytes: int) -> str:
+    return decode_text(read_bytes(path, most_bytes), str(path))
+
+
+def decode_text(data: bytes, source: str) -> str:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte-order mark."""
     for encoding in _likely_encodings(data):
         with suppress(UnicodeDecodeError):
             return data.decode(encoding).lstrip("\ufeff")
-    raise NavError(f"{path} is not a text file. Check that it is the right file, and save it as UTF-8.")
+    raise NavError(f"{source} is not a text file. Check that it is the right file, and save it as UTF-8.")
+
+
+def is_plain_text(data: bytes) -> bool:
+    """Whether it begins like text that a reader of ASCII can take."""
+    return _likely_encodings(data[:4])[:1] == ("utf-8",) and not data.startswith(codecs.BOM_UTF8)
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:

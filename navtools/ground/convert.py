@@ -1,11 +1,12 @@
 """A modelled mesh as the navmesh, as it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.errors import NavError
 from ..core.jobs import Job, Progress, drain
+from ..geometry.hints import PERSON, hinting, level_hints
 from ..geometry.soup import WALKABLE, Soup
 from .agent import Agent
 from .edges import in_plan, plan_areas
@@ -34,7 +35,7 @@ class Conversion:
     navmesh: NavMesh
     sources: np.ndarray  # (T,) the soup's triangle that each triangle came from
     faults: dict[str, np.ndarray]  # what could not be mended: the soup's triangles, by kind
-    warnings: list[str]  # one for each kind of fault
+    warnings: list[str]  # hints, then one for each kind of fault
 
 
 def convert(soup: Soup, agent: Agent | None = None, weld: float = DEFAULT_WELD) -> Conversion:
@@ -44,6 +45,12 @@ def convert(soup: Soup, agent: Agent | None = None, weld: float = DEFAULT_WELD) 
 def convert_job(soup: Soup, agent: Agent | None = None, weld: float = DEFAULT_WELD) -> Job[Conversion]:
     """Weld the walkable triangles, turn them up, mend T-junctions and find the neighbours."""
     sources = _checked_sources(soup, weld)
+    with hinting(hints := level_hints(soup.select(sources), agent.height if agent else PERSON)):
+        conversion = yield from _converted(soup, sources, agent or Agent(), weld)
+    return replace(conversion, warnings=hints + conversion.warnings)
+
+
+def _converted(soup: Soup, sources: np.ndarray, agent: Agent, weld: float) -> Job[Conversion]:
     yield Progress(0.0, "Welding")
     used, triangles = np.unique(soup.triangles[sources], return_inverse=True)
     vertices = soup.vertices[used]
@@ -66,7 +73,7 @@ def convert_job(soup: Soup, agent: Agent | None = None, weld: float = DEFAULT_WE
     faults[CROWDED] = np.unique(sources[crowded // 3])
     originals, triangles = part_at(triangles, twins, crowded)
     navmesh = NavMesh(
-        agent or Agent(),
+        agent,
         vertices[originals],
         triangles,
         (twins // 3).reshape(-1, 3),

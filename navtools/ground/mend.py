@@ -32,15 +32,20 @@ def weld(vertices: np.ndarray, tolerance: float, groups: np.ndarray | None = Non
 
 
 def find_backs(flipped: np.ndarray, fronts: np.ndarray) -> np.ndarray:
-    """Which of the triangles that were turned up are half of a quad that `fronts` cut the other way.
-    The back of a double-sided quad is, as it lists its corners in reverse."""
+    """Which of the triangles that were turned up are part of a polygon that `fronts` cut another way.
+    The back of a double-sided face is, as it lists its corners in reverse."""
     if not len(flipped) or not len(fronts):
         return np.zeros(len(flipped), bool)
-    known, asked = (each.astype(np.int64) << 32 | each[:, [1, 2, 0]] for each in (fronts, flipped))
-    order = known.argsort(axis=None)
-    found = order[np.searchsorted(known.ravel(), asked, sorter=order).clip(max=len(order) - 1)]
-    apexes = np.where(known.ravel()[found] == asked, fronts[:, [2, 0, 1]].ravel()[found], -1)
-    return ((apexes >= 0) & (apexes == apexes[:, [1, 2, 0]])).any(axis=1)
+    (keys, forward), (known, known_forward) = _edge_keys(flipped), _edge_keys(fronts)
+    own = np.flatnonzero(~np.isin(keys, known))
+    own = own[np.argsort(keys[own], kind="stable")]
+    pairs = np.flatnonzero(np.diff(keys[own]) == 0)
+    pairs = pairs[forward[own[pairs]] != forward[own[pairs + 1]]]
+    polygons = connected_components(len(flipped), own[pairs] // 3, own[pairs + 1] // 3)
+    matched = np.isin(2 * keys + forward, 2 * known + known_forward)
+    outlined = np.isin(polygons, polygons[np.flatnonzero(matched) // 3])
+    matched[own[pairs]] = matched[own[pairs + 1]] = True  # diagonals
+    return outlined & ~np.isin(polygons, polygons[np.flatnonzero(~matched) // 3])
 
 
 def split_at_junctions(

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.errors import NavError
 from ..core.jobs import Job, Progress, in_background, portion
+from ..geometry.hints import PERSON, hinting, level_hints
 from ..geometry.soup import Soup
 from .edits import Edit, hash_after
 from .grid import Coord, Grid, coords_in, window
@@ -35,7 +36,8 @@ def voxelise(
     previous: Voxels | None = None,
 ) -> Job[Voxelised]:
     """Voxelise a region. `previous`, if on the same grid, is brought up to date in one last step instead."""
-    boxes = (yield from estimate_job(soup, grid, region)).boxes
+    with hinting(hints := level_hints(soup, min(4 * grid.cell, PERSON))):
+        boxes = (yield from estimate_job(soup, grid, region)).boxes
     source = yield from portion(prepare(soup, grid), 0, 0.15)
     voxels = previous if previous is not None and previous.grid == grid else Voxels(grid)
     hashes = yield from portion(input_hashes(source, boxes, edits), 0.15, 0.15)
@@ -46,7 +48,7 @@ def voxelise(
     for coord, chunk in chunks.items():
         voxels.put(coord, chunk)
     voxels.input_hashes = hashes
-    warnings = list(source.warnings)
+    warnings = [*hints, *source.warnings]
     if len(boxes) > 1:
         low, high = min(boxes, key=lambda box: np.prod(box[1] - box[0]))
         x, y, z = (low + high) * grid.chunk_size * grid.cell / 2

@@ -1,5 +1,6 @@
 """Generate Roads, and the coverage view. Both work in the region of `scene.navtools_road_layout`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -9,6 +10,7 @@ from bpy.props import PointerProperty
 from ...core.derived import Ledger, content_hash
 from ...core.errors import NavError
 from ...core.jobs import Job, portion
+from ...geometry.hints import hinting, level_hints
 from ...sky.coverage import Coverage, find_coverage
 from ...sky.generate import RoadSettings, generate_roads
 from ...sky.network import Network
@@ -63,14 +65,19 @@ def read_road_settings(context: bpy.types.Context) -> RoadSettings:
     )
 
 
-def generate(context: bpy.types.Context) -> Job[tuple[str, Network, Network]]:
+def generate(
+    context: bpy.types.Context, warn: Callable[[list[str]], None]
+) -> Job[tuple[str, Network, Network]]:
     """The version of the scene's sky, its network, and the network with new roads. Pass them to `store`."""
     ensure_flyer(context.scene)
     context.view_layer.update()
     settings = read_road_settings(context)
     measured = yield from portion(measuring.measure(context), 0, 0.1)
     job = generate_roads(measured.airspace, measured.flyer, measured.network, settings)
-    return measured.version, measured.network, (yield from portion(job, 0.1, 1))
+    with hinting(hints := level_hints(measured.airspace.index.soup, measured.flyer.radius)):
+        network = yield from portion(job, 0.1, 1)
+    warn(hints)
+    return measured.version, measured.network, network
 
 
 def store(context: bpy.types.Context, version: str, before: Network, after: Network) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.errors import NavError
 from ...core.jobs import drain
+from ...geometry.hints import level_hints
 from ...geometry.soup import WALKABLE, Soup
 from .faces import Faces
 from .ground import sample_ground
@@ -23,22 +24,20 @@ def explain_empty(
     return NavError(f"Nothing is walkable: {_cause(level, settings, markup, tiles)}")
 
 
+def shape_hints(level: Level, settings: BakeSettings) -> list[str]:
+    soups = [faces.soup for faces in level.faces()]
+    return level_hints(max(soups, key=len), settings.agent.height) if soups else []
+
+
 def level_warnings(level: Level, settings: BakeSettings) -> tuple[str, ...]:
     parts = level.faces()
     warnings = [warning for faces in parts for warning in _objects_without_area(faces)]
     largest = max(parts, key=lambda faces: len(faces.sizes))
     some = slice(None, None, len(largest.sizes) // 100_000 + 1)
-    (_, sideways, upness), sizes = largest.shells.normals[:, some], largest.sizes[some]
+    upness, sizes = largest.shells.normals[2, some], largest.sizes[some]
     flat = Lattice.of(settings).least_upness
-    up = sizes[upness >= flat].sum()
-    if sizes[upness <= -flat].sum() > 5 * up:
+    if sizes[upness <= -flat].sum() > 5 * sizes[upness >= flat].sum():
         warnings.append("Most level faces point down. If floors are missing, flip their normals.")
-    _, depth, height = largest.shells.high.max(axis=0) - largest.shells.low.min(axis=0)
-    if sizes[np.abs(sideways) >= flat].sum() > 3 * up and height > 2 * depth:
-        warnings.append("The level seems to stand on its side. Check its up axis (--up).")
-    walls = sizes[(np.abs(upness) < 0.1) & (sizes > 0)]
-    if len(walls) and np.percentile(walls, 10) > 100 * settings.agent.height**2:
-        warnings.append("Even the small walls are huge. If the level is in centimetres, scale it by 0.01.")
     if _is_coarse(settings):
         warnings.append(
             f"Cells of {settings.cell_size:g} m are coarse for this agent: the outline may be two cells off, "

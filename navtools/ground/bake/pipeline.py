@@ -11,10 +11,11 @@ from ...core.derived import content_hash
 from ...core.errors import NavError
 from ...core.jobs import Job, Progress, drain, portion
 from ...geometry.arrays import prepare_heap
+from ...geometry.hints import hinting
 from ...geometry.prism import Prism
 from ...geometry.soup import Soup
 from ..navmesh import NavMesh
-from .diagnose import explain_empty, level_warnings
+from .diagnose import explain_empty, level_warnings, shape_hints
 from .ground import PackedGround, sample_ground
 from .join import join_tiles
 from .lattice import Lattice
@@ -46,12 +47,13 @@ def bake(soup: Soup, settings: BakeSettings, markup: Markup | None = None) -> Jo
 
 
 def bake_level(level: Level, settings: BakeSettings, markup: Markup) -> Job[Bake]:
-    hashes = yield from portion(tile_hashes(level, settings, markup), 0, 0.02)
-    tiles = yield from portion(bake_tiles(level, settings, markup, hashes), 0.02, 0.97)
-    navmesh = yield from portion(join_tiles(tiles, settings, markup), 0.97, 1)
-    if not len(navmesh.triangles):
-        raise explain_empty(level, settings, markup, tiles)
-    return Bake(tiles, navmesh, level_warnings(level, settings))
+    with hinting(hints := shape_hints(level, settings)):
+        hashes = yield from portion(tile_hashes(level, settings, markup), 0, 0.02)
+        tiles = yield from portion(bake_tiles(level, settings, markup, hashes), 0.02, 0.97)
+        navmesh = yield from portion(join_tiles(tiles, settings, markup), 0.97, 1)
+        if not len(navmesh.triangles):
+            raise explain_empty(level, settings, markup, tiles)
+    return Bake(tiles, navmesh, (*hints, *level_warnings(level, settings)))
 
 
 def tile_hashes(level: Level, settings: BakeSettings, markup: Markup) -> Job[dict[TileKey, int]]:
@@ -178,6 +180,5 @@ def _too_many_cells(cells: float, settings: BakeSettings) -> NavError:
     )
     return NavError(
         f"The level covers about {cells / 1e6:,.0f} million cells of {settings.cell_size:g} m, and the "
-        f"limit is {MOST_CELLS // 10**6:,} million. {cure}, or bake a part of it. "
-        "If it is in centimetres, scale it by 0.01."
+        f"limit is {MOST_CELLS // 10**6:,} million. {cure}, or bake a part of it."
     )

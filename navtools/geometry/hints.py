@@ -1,0 +1,87 @@
+"""Tells from its shape that a level is probably in other units, or has another up axis."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from ..core.errors import NavError
+from .soup import Soup
+
+PERSON = 1.8  # metres
+_SAMPLE = 5_000  # triangles
+_FACING = 0.7  # the cosine within which a face counts as facing along an axis
+_BOX = 12  # triangles: a lone box or sheet may stand any way, and be small
+
+
+def level_hints(soup: Soup, size: float = PERSON) -> list[str]:
+    """`size` is that of whoever will use the level, in metres. A true level can look like these, so they
+    are never grounds for a refusal."""
+    with np.errstate(all="ignore"):
+        corners, normals, areas = _faces(soup, len(soup) // _SAMPLE + 1)
+        if not len(areas):
+            return []
+        extent = np.ptp(corners, axis=(0, 1))
+        measured = "The level is {} × {} × {} m".format(*map(_rough, extent))
+        hints = []
+        if len(soup) > _BOX and extent.max() < size:
+            hints.append(f"{measured}, which seems far too small. If so, scale it up (Unit Scale, --scale).")
+        elif _is_huge(corners, normals, areas, max(size, PERSON)):
+            hints.append(
+                f"{measured}, and even its details are huge. If it is in centimetres, scale it by 0.01 "
+                "(Unit Scale, --scale); in millimetres, by 0.001."
+            )
+        # A sample can miss the one large floor, so it only raises the question.
+        if len(soup) > _BOX and extent[2] > extent[1] and _lies_on_its_side(*_faces(soup, 1)):
+            hints.append(
+                "The level seems to lie on its side. Check its up axis: turn it by 90° about X, or try "
+                "--up y or --up z."
+            )
+    return hints
+
+
+@contextmanager
+def hinting(hints: Sequence[str]) -> Iterator[None]:
+    """Add the hints to a refusal, whose deeper cause they may be."""
+    try:
+        yield
+    except NavError as error:
+        if not hints:
+            raise
+        raise NavError(" ".join([f"{str(error).rstrip('.')}.", *hints])) from error
+
+
+def _faces(soup: Soup, step: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The corners, unit normals and areas of every `step`th triangle, if it has an area."""
+    corners = soup.vertices[soup.triangles[::step]]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    doubled = np.linalg.norm(normals, axis=1)
+    real = np.isfinite(doubled) & (doubled > 0)
+    return corners[real], normals[real] / doubled[real, None], doubled[real] / 2
+
+
+def _is_huge(corners: np.ndarray, normals: np.ndarray, areas: np.ndarray, size: float) -> bool:
+    """Buildings are judged by the height of their walls. Terrain may be vast, so it takes more."""
+    upness, shares = np.abs(normals[:, 2]), areas / areas.sum()
+    heights = np.ptp(corners[:, :, 2], axis=1)
+    if shares[upness < 0.1].sum() > 0.02:
+        usual, tall = np.percentile(heights[upness < 0.1], [50, 98])
+        return usual > 9 * size and tall > 40 * size
+    is_built = shares[upness > 0.999].sum() > 0.3 and np.ptp(corners[:, :, 2]) > 40 * size
+    return np.median(np.sqrt(2 * areas)) > (25 if is_built else 250) * size
+
+
+def _lies_on_its_side(corners: np.ndarray, normals: np.ndarray, areas: np.ndarray) -> bool:
+    """Whether Y would make a better up than Z: levels are flat, and have more floor than wall."""
+    along, against = areas @ (normals > _FACING), areas @ (normals < -_FACING)
+    x, y, _ = np.maximum(along, against)
+    one_sided = along - against
+    if one_sided[2] > max(along[2] / 2, abs(one_sided[1])):  # floors under the open sky
+        return False
+    offsets = corners - np.average(corners.mean(axis=1), axis=0, weights=areas)
+    _, depth, height = np.sqrt(areas @ (offsets**2).mean(axis=1))
+    return y > 1.3 * max(x, along[2]) and height > 1.3 * depth
+
+
+def _rough(metres: float) -> str:
+    return f"{metres:,.0f}" if metres >= 10 else f"{metres:.2g}"
