@@ -53,12 +53,17 @@ def pictures(environment: Environment, words: list[str]) -> int:
     return environment.run("-m", "devtools.pictures", *words)
 
 
+def reference(environment: Environment, _words: list[str]) -> int:
+    """write docs/settings.md and docs/operators.md from what the extension registers"""
+    return environment.run("-m", "devtools.reference")
+
+
 def run(environment: Environment, words: list[str]) -> int:
     """run the environment's Python, as in `run -m navtools --help` or `run benchmarks/bake.py`"""
     return environment.run(*words, cwd=Path.cwd())
 
 
-COMMANDS = {command.__name__: command for command in (test, demo, build, lint, pictures, run)}
+COMMANDS = {command.__name__: command for command in (test, demo, build, lint, pictures, reference, run)}
 
 
 def copy_to(target: Path, names: list[str]) -> Path:

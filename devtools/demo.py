@@ -19,7 +19,7 @@ from navtools_ext.navtools.blender.units import metres_per_unit  # noqa: E402
 from navtools_ext.navtools.cli.level import add_level, open_level  # noqa: E402
 from navtools_ext.navtools.core.errors import NavError  # noqa: E402
 from navtools_ext.navtools.ground.query import NavQuery  # noqa: E402
-from navtools_ext.samples import build_sample  # noqa: E402
+from navtools_ext.samples import build_sample, tour  # noqa: E402
 
 from devtools.picture import VIEW, render_picture  # noqa: E402
 
@@ -67,6 +67,8 @@ def run_demo(args: argparse.Namespace) -> None:
     out.mkdir(parents=True, exist_ok=True)
     bpy.ops.navtools.export_json(filepath=str(out / "demo.json"))
     frame_views(context, query.navmesh.vertices)
+    if not args.level:
+        tour.go_to(context.scene, "NAVMESH", list(bpy.data.screens))
     context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=str(out / "demo.blend"), compress=True)
     render_picture(context, query.navmesh.vertices, out / "demo.png")

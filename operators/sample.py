@@ -1,10 +1,14 @@
-"""The sample scene."""
+"""The sample scene, and its tour."""
 
 import bpy
+from bpy.props import EnumProperty
 
-from ..navtools.blender.picking import look_at
-from ..samples import build_sample
-from .base import ObjectModeOperator
+from ..samples import build_sample, tour
+from .base import NavOperator, ObjectModeOperator
+
+
+def _screens(context: bpy.types.Context) -> list[bpy.types.Screen]:
+    return [context.screen] if context.screen else []
 
 
 class NAVTOOLS_OT_add_sample(ObjectModeOperator, bpy.types.Operator):
@@ -19,4 +23,28 @@ class NAVTOOLS_OT_add_sample(ObjectModeOperator, bpy.types.Operator):
         context.window.scene = scene
         with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             build_sample(context)
-        look_at(context, (0, 0, 0), 60)
+            tour.go_to(scene, "NAVMESH", _screens(context))
+
+
+class NAVTOOLS_OT_tour_sample(NavOperator, bpy.types.Operator):
+    """Look at one subject of the sample scene, with the overlays of the others put away"""
+
+    bl_idname = "navtools.tour_sample"
+    bl_label = "Tour the Sample"
+    bl_options = {"UNDO"}
+
+    stop: EnumProperty(
+        name="Subject",
+        description="What to look at",
+        items=[
+            (name, stop.label, stop.hint.removesuffix("."), number)
+            for number, (name, stop) in enumerate(tour.STOPS.items())
+        ],
+    )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return cls.unless(not tour.current_stop(context.scene), "Add the sample scene first")
+
+    def run(self, context: bpy.types.Context) -> None:
+        tour.go_to(context.scene, self.stop, _screens(context))

@@ -35,6 +35,7 @@ class NAVTOOLS_OT_voxel_edit_box(NeedsVoxels, bpy.types.Operator):
 
     mode: EnumProperty(
         name="Mode",
+        description="What happens to the cells in the box",
         items=[("CARVE", "Carve", "Empty the cells", 0), ("FILL", "Fill", "Make the cells solid", 1)],
     )
 

@@ -8,6 +8,8 @@ import bpy
 from ..navtools.blender import jobs
 from ..operators.base import ClickTool
 
+LEADING = 1.5  # the height of the button for the next thing to do, in rows
+
 
 class NavPanel:
     """List it before `bpy.types.Panel`, set `bl_order`, and define `draw`, starting from `self.form()`."""

@@ -13,7 +13,7 @@ from .navmesh import NavmeshSection
 
 class NAVTOOLS_PT_input(NavmeshSection, bpy.types.Panel):
     bl_label = "Level"
-    bl_order = 2
+    bl_order = 3
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, ground = self.form(), context.scene.navtools_ground
@@ -28,7 +28,9 @@ class NAVTOOLS_PT_input(NavmeshSection, bpy.types.Panel):
             and context.collection != context.scene.navtools.collection
         ):
             _draw_tags(layout.box(), context, context.collection, "COLLECTION")
-        layout.operator("navtools.convert", icon="MESH_DATA")
+        column = layout.column(align=True)
+        column.operator("navtools.convert", icon="MESH_DATA")
+        column.operator("navtools.add_sample", icon="SCENE_DATA")
 
 
 def _draw_tags(box: bpy.types.UILayout, context: bpy.types.Context, target: bpy.types.ID, kind: str) -> None:
@@ -62,6 +64,7 @@ class NAVTOOLS_PT_patterns(NavmeshSection, bpy.types.Panel):
 
 class NAVTOOLS_PT_obstacles(NavmeshSection, bpy.types.Panel):
     bl_label = "Obstacles"
+    bl_parent_id = "NAVTOOLS_PT_input"
     bl_order = 5
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -82,6 +85,7 @@ class NAVTOOLS_PT_obstacles(NavmeshSection, bpy.types.Panel):
 
 class NAVTOOLS_PT_world(NavmeshSection, bpy.types.Panel):
     bl_label = "Open World"
+    bl_parent_id = "NAVTOOLS_PT_input"
     bl_order = 6
 
     def draw(self, context: bpy.types.Context) -> None:

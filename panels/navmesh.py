@@ -9,8 +9,12 @@ from ..navtools.blender.ground import faults, live
 from ..navtools.blender.ground.asset import tile_count, what_is_behind
 from ..navtools.blender.ground.settings import active_profile, agent_profiles, bake_settings
 from ..navtools.blender.ground.state import GroundState, SceneNavmesh, active_navmesh, state_of
+from ..navtools.blender.markup.review import review_of
 from ..navtools.core.errors import NavError
-from .base import NavPanel, message, progress
+from ..operators.markup import NAVTOOLS_OT_place_seed
+from .base import LEADING, NavPanel, message, progress, tool_button
+
+_MANY_ISLANDS = 5  # roofs and table tops, most likely
 
 
 class NAVTOOLS_UL_agents(bpy.types.UIList):
@@ -39,10 +43,11 @@ class NAVTOOLS_PT_navmesh(NavPanel, bpy.types.Panel):
         live.wake(scene)
         held = active_navmesh(scene)
         row = layout.row(align=True)
-        row.scale_y = 1.5
-        row.enabled = not jobs.running("navtools.bake")
+        row.scale_y = 1.0 if is_ready(scene) else LEADING
+        # Pressed in, not disabled: a button under the mouse would stay grey after the bake.
+        baking = jobs.running("navtools.bake") is not None
         text = "Bake All Agents" if len(agent_profiles(scene)) > 1 else "Bake Navmesh"
-        row.operator("navtools.bake", text=text, icon="MOD_TRIANGULATE")
+        row.operator("navtools.bake", text=text, icon="MOD_TRIANGULATE", depress=baking)
         if held:
             row.operator("navtools.clear_navmesh", text="", icon="TRASH")
         progress(layout, "navtools.bake")
@@ -53,10 +58,14 @@ class NAVTOOLS_PT_navmesh(NavPanel, bpy.types.Panel):
             _draw_status(layout.box(), context, state_of(scene), held)
         elif state_of(scene).navmeshes:
             message(layout, context, f"'{active_profile(scene).name}' has no navmesh yet.")
-        else:
-            column = layout.column(align=True)
-            column.operator("navtools.convert", icon="MESH_DATA")
-            column.operator("navtools.add_sample", icon="SCENE_DATA")
+        elif not baking:
+            layout.operator("navtools.add_sample", icon="SCENE_DATA")
+
+
+def is_ready(scene: bpy.types.Scene) -> bool:
+    """Whether the next thing to do is to try the navmesh, rather than to bake it."""
+    held = active_navmesh(scene)
+    return held is not None and (scene.navtools_ground.auto_rebake or not (held.is_baked and held.stale))
 
 
 def _draw_status(
@@ -78,7 +87,12 @@ def _draw_status(
         column = box.column(align=True)
         column.scale_y = 0.85
         column.label(text=f"{triangles:,} triangles, {islands.areas.sum():,.0f} m²", icon="BLANK1")
-        column.label(text=f"{len(islands):,} island{'' if len(islands) == 1 else 's'}", icon="BLANK1")
+        coloured = ", by colour" if context.scene.navtools_ground.colour_by == "ISLAND" else ""
+        count = "1 island" if len(islands) == 1 else f"{len(islands):,} islands{coloured}"
+        column.label(text=count, icon="BLANK1")
+        authored = review_of(context.scene).authored
+        if len(islands) >= _MANY_ISLANDS and held.is_baked and not (authored and authored.seeds):
+            tool_button(box, NAVTOOLS_OT_place_seed, text="Keep Only What Is Reached", icon="PINNED")
     if (corners := faults.corners(context.scene)) is not None:
         text = f"{len(corners):,} triangles could not be mended. They are selected in their mesh."
         message(box, context, text, "ERROR")
@@ -91,8 +105,10 @@ class NavmeshSection(NavPanel):
 
 class NAVTOOLS_PT_agent(NavmeshSection, bpy.types.Panel):
     bl_label = "Agent"
-    bl_options: set[str] = set()
     bl_order = 1
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        self.layout.label(text=f"{active_profile(context.scene).name}  ", translate=False)
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, ground = self.form(), context.scene.navtools_ground
@@ -117,7 +133,7 @@ class NAVTOOLS_PT_agent(NavmeshSection, bpy.types.Panel):
 
 class NAVTOOLS_PT_detail(NavmeshSection, bpy.types.Panel):
     bl_label = "Detail"
-    bl_order = 3
+    bl_parent_id = "NAVTOOLS_PT_agent"
 
     def draw(self, context: bpy.types.Context) -> None:
         profile, column = active_profile(context.scene), self.layout.column()

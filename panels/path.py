@@ -12,7 +12,8 @@ from ..navtools.blender.units import world_position
 from ..navtools.ground.results import Status
 from ..operators.base import ClickTool
 from ..operators.path import NAVTOOLS_OT_pick_path
-from .base import NavPanel, message, tool_button
+from .base import LEADING, NavPanel, message, tool_button
+from .navmesh import is_ready
 
 _LIFT = np.array((0.0, 0.0, 0.06))
 _MOST_LINKS = 5
@@ -37,7 +38,7 @@ class NAVTOOLS_PT_path(NavPanel, bpy.types.Panel):
         if picking and len(placed) < 2:
             text = "Click the Goal" if "start" in placed else "Click the Start"
         row = layout.row(align=True)
-        row.scale_y = 1.25
+        row.scale_y = LEADING if is_ready(context.scene) and len(placed) < 2 else 1.0
         tool_button(row, NAVTOOLS_OT_pick_path, text=text, icon="RESTRICT_SELECT_OFF")
         if placed:
             row.operator("navtools.clear_path", text="", icon="X")

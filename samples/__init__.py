@@ -1,9 +1,11 @@
-"""The sample scene. Each module here has an `ORDER` and an `add_to_sample(context)`; low orders go first."""
+"""The sample scene. Each part of it is a module with an `ORDER` and an `add_to_sample(context)`; low orders go first."""
 
 import importlib
 import pkgutil
 
 import bpy
+
+from ..navtools.blender.nav_objects import select_only
 
 
 def build_sample(context: bpy.types.Context) -> None:
@@ -13,3 +15,5 @@ def build_sample(context: bpy.types.Context) -> None:
     ]
     for module in sorted((each for each in modules if hasattr(each, "ORDER")), key=lambda each: each.ORDER):
         module.add_to_sample(context)
+    select_only(context, [])
+    context.view_layer.objects.active = None

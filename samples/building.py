@@ -40,6 +40,16 @@ def stairs(x: float, y0: float, y1: float, z: float, rise: float, run: float, co
     ]
 
 
+def sample_material(scene: bpy.types.Scene, name: str, colour: Colour) -> bpy.types.Material:
+    """This sample's own: the file may have another of that name, which is the designer's."""
+    for obj in scene.objects:
+        if obj.active_material and obj.active_material.name.split(".")[0] == name:
+            return obj.active_material
+    material = bpy.data.materials.new(name)
+    material.diffuse_color = (*colour, 1)
+    return material
+
+
 def add_solid(
     scene: bpy.types.Scene, name: str, blocks: Sequence[np.ndarray], material: str, colour: Colour
 ) -> bpy.types.Object:
@@ -48,8 +58,7 @@ def add_solid(
     origin = np.append((vertices.min(axis=0) + vertices.max(axis=0))[:2] / 2, vertices[:, 2].min())
     mesh = bpy.data.meshes.new(name)
     fill_mesh(scene, mesh, vertices - origin, np.concatenate([_FACES + 8 * n for n in range(len(blocks))]))
-    mesh.materials.append(bpy.data.materials.get(material) or bpy.data.materials.new(material))
-    mesh.materials[0].diffuse_color = (*colour, 1)
+    mesh.materials.append(sample_material(scene, material, colour))
     obj = bpy.data.objects.new(name, mesh)
     place(scene, obj, origin)
     level = next((each for each in scene.collection.children if each.name.startswith("Level")), None)

@@ -8,7 +8,7 @@ from ..navtools.blender.markup import adding
 from ..navtools.blender.markup.areas import add_area
 from ..navtools.blender.markup.settings import CUT, PAINT, PATCH
 from ..navtools.blender.units import place
-from .building import add_solid, block
+from .building import add_solid, block, sample_material
 from .level import STONE, STOREY, WOOD
 from .sky import EYRIE, TOWER
 
@@ -47,7 +47,7 @@ def _add_areas(scene: bpy.types.Scene) -> None:
     for name, cost, colour in _AREAS:
         add_area(scene, name, cost).colour = colour
     adding.add_volume(scene, "AREA", (-14.5, -10.5, 0), (2.6, 4, 1), "mud").rotation_euler.z = 0.3
-    bpy.data.materials[WOOD[0]].navtools.area = "planks"
+    sample_material(scene, *WOOD).navtools.area = "planks"
     _named(scene, "Plinth").navtools.area = "holy"
     scene.navtools_ground.colour_by = "AREA"
 
@@ -102,7 +102,7 @@ def _add_checks(scene: bpy.types.Scene) -> None:
     adding.add_check(scene, "Yard to terrace", YARD, TERRACE).navtools_check.expect = "WITHIN"
     adding.add_check(scene, "Vault is locked", (2, 8, 0), VAULT).navtools_check.expect = "AVOID"
     key = adding.add_check(scene, "Vault opens", (3, 8, 0), VAULT).navtools_check.doors.add()
-    key.name, key.open = "Vault Door", True
+    key.name, key.open = _named(scene, "Vault Door").name, True
     kept_down = adding.add_check(scene, "Ogre stays off the terrace", (8, -3.5, 0), TERRACE).navtools_check
     kept_down.agent, kept_down.expect = "ogre", "AVOID"
     adding.add_check(scene, "Dragon flies to the tower", EYRIE, TOWER).navtools_check.flies = True

@@ -10,12 +10,12 @@ from ..navtools.blender.sky.objects import add_perch, add_road, add_waypoint, wr
 from ..navtools.blender.sky.settings import add_flyer
 from ..navtools.sky.flyer import PRESETS, Motion
 from ..navtools.sky.network import Stretch
-from .building import Colour
+from .building import Colour, sample_material
 
 ORDER = 60
 
 GRASS = ("Grass", (0.17, 0.24, 0.11))
-ROCK = ("Rock", (0.36, 0.33, 0.30))
+ROCK = ("Cliff", (0.36, 0.33, 0.30))
 
 EYRIE, TOWER = (-190, 150, 96), (75, -40, 38)
 WAYPOINTS = {
@@ -107,6 +107,5 @@ def _sheet(
     quads = np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], axis=-1).reshape(-1, 4)
     mesh = bpy.data.meshes.new(name)
     fill_mesh(scene, mesh, grid.reshape(-1, 3), quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
-    mesh.materials.append(bpy.data.materials.get(material) or bpy.data.materials.new(material))
-    mesh.materials[0].diffuse_color = (*colour, 1)
+    mesh.materials.append(sample_material(scene, material, colour))
     return bpy.data.objects.new(name, mesh)

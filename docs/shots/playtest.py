@@ -58,6 +58,6 @@ def steps(ui):
     scene.frame_set(session.frame_at(scene, chase / 30 + 0.8))
     yield from shot("playtest")
     settings.show_sight = settings.show_labels = settings.show_points = False
-    for which in ("TRAFFIC", "UNSEEN"):
+    for which, name in (("TRAFFIC", "playtest-traffic"), ("UNSEEN", "playtest-unseen")):
         settings.map = which
-        yield from shot(f"playtest-{which.lower()}")
+        yield from shot(name)

@@ -96,7 +96,7 @@ class NavtoolsAgent(bpy.types.PropertyGroup):
     )
     cell: _length(
         "Cell Size",
-        "The distance between floor samples. Smaller finds finer detail and takes longer",
+        "Smaller cells find finer detail and take longer. The distance between floor samples",
         0.1,
         min=SMALLEST_CELL,
         max=LARGEST_CELL,
@@ -163,7 +163,7 @@ class NavtoolsGround(bpy.types.PropertyGroup):
     )
     opacity: FloatProperty(
         name="Opacity",
-        description="How much the surface covers the floor",
+        description="How much the surface hides the floor, as a share",
         default=0.55,
         min=0,
         max=1,

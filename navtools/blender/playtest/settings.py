@@ -69,7 +69,9 @@ class NavtoolsSpawn(bpy.types.PropertyGroup):
         0.1,
         1000,
     )
-    hit_points: number("Hit Points", "It dies at 0", Spawn.hit_points, 0.001, 1e9, precision=0, step=100)
+    hit_points: number(
+        "Hit Points", "It dies at 0 hit points", Spawn.hit_points, 0.001, 1e9, precision=0, step=100
+    )
     damage: number(
         "Damage",
         "Hit points that it takes from a guard, once a second",
@@ -176,7 +178,7 @@ class NavtoolsPlaytest(bpy.types.PropertyGroup):
         name="Map",
         description="A map of the whole run",
         items=[
-            ("NONE", "No Map", "", 0),
+            ("NONE", "No Map", "Leave the navmesh as it is", 0),
             ("TRAFFIC", "Traffic", "Where agents spent the most time on the move", 1),
             ("UNSEEN", "Unseen", "Where no guard ever looked, and what lies in the dark", 2),
         ],

@@ -24,6 +24,36 @@ _GIVER_FIELDS = ("job", "priority", "every", "duration", "makes")
 _ROLE_FIELDS = ("name", "speed", "sight_range")
 _NO_EVENT = "none"
 
+_ON_FOOT = {
+    "charge": "Runs at the target and strikes",
+    "charge_side": "Runs at the target from its side and strikes",
+    "shoot": "Fires a projectile at the target",
+    "pause": "Waits where it is",
+    "approach": "Goes to where the target was last seen",
+    "approach_side": "Goes to where the target was last seen, from the side",
+}
+_BEHAVIOUR_TIPS = {"walk": "Goes on foot", "fly": "Takes off and flies", **_ON_FOOT} | {
+    f"fly_{name}": f"In the air: {tip.lower().replace('runs', 'flies')}" for name, tip in _ON_FOOT.items()
+}
+_JOB_TIPS = {
+    "wander": "Strolls anywhere",
+    "explore": "Visits the landmark that it has not seen for longest",
+    "rest": "Sleeps at home",
+    "hunt": "Runs down prey on a hunting ground",
+    "loot": "Takes an item from a cache, or from the ground",
+    "trade": "Sells what it does not need",
+    "craft": "Makes an item in a workshop",
+}
+_EVENT_TIPS = {
+    _NO_EVENT: "Only on its timer",
+    "morning": "When the day begins",
+    "night": "When night falls",
+    "sees_prey": "When it sees prey",
+    "sees_loot": "When it sees something to take",
+    "surplus": "When it holds more than it needs",
+    "idle": "When it has no other job",
+}
+
 
 def names_in(collection: str) -> Callable[..., list[str]]:
     return lambda _owner, context, _typed: getattr(context.scene.navtools_playtest, collection).keys()
@@ -47,7 +77,7 @@ def _renamed(entry: Any, context: bpy.types.Context) -> None:
 def _conduct(mode: Mode, timeout: str) -> type:
     usual = _USUAL.conduct(mode)
     properties = {
-        "behaviour": choice("Behaviour", "What it does in this mode", BEHAVIOURS[mode]),
+        "behaviour": choice("Behaviour", "What it does in this mode", BEHAVIOURS[mode], **_BEHAVIOUR_TIPS),
         "speed": number("Speed (m/s)", "In metres a second; at 0 it stands", usual.speed, 0, 100),
         "timeout": number("Timeout (s)", f"{timeout}, in seconds", usual.timeout, 0, 3600),
     }
@@ -104,7 +134,9 @@ class NavtoolsGuardType(bpy.types.PropertyGroup):
         0.1,
         1000,
     )
-    hit_points: number("Hit Points", "It dies at 0", _USUAL.hit_points, 0.001, 1e9, precision=0, step=100)
+    hit_points: number(
+        "Hit Points", "It dies at 0 hit points", _USUAL.hit_points, 0.001, 1e9, precision=0, step=100
+    )
     follow_up_damage: number(
         "Follows Up Past",
         "Hit points lost that force a follow-up; 0 is never",
@@ -126,10 +158,10 @@ class NavtoolsGuardType(bpy.types.PropertyGroup):
 
 
 class NavtoolsGiver(bpy.types.PropertyGroup):
-    job: choice("Job", "The job that it offers", JOBS)
+    job: choice("Job", "The job that it offers", JOBS, **_JOB_TIPS)
     priority: whole("Priority", "The highest goes first, and pre-empts the others", 1, 0, 1000)
     every: number("Every (s)", "Seconds between offers; 0 is no timer", 20, 0, 1e6, precision=0, step=100)
-    on: choice("On", "The event on which it offers the job", (_NO_EVENT, *EVENTS))
+    on: choice("On", "The event on which it offers the job", (_NO_EVENT, *EVENTS), **_EVENT_TIPS)
     duration: number(
         "Takes (s)", "Seconds of work at the place. Rest at night lasts until morning", 2, 0, 1e6
     )

@@ -1,0 +1,72 @@
+"""A tour of the sample: each stop frames one subject, shows its overlays alone, and says what to try."""
+
+from dataclasses import dataclass
+from math import radians
+
+import bpy
+from mathutils import Euler
+
+from ..navtools.blender.units import metres_per_unit
+
+_STOP = "navtools_sample_stop"  # a custom property, which only sample scenes have
+
+
+@dataclass(frozen=True)
+class Stop:
+    label: str
+    hint: str
+    target: tuple[float, float, float]
+    distance: float  # metres
+    tilt: float = 52  # degrees from looking straight down
+    turn: float = 17
+
+
+STOPS = {
+    "NAVMESH": Stop(
+        "Navmesh", "Drag the path's ends, or move a crate with G: the navmesh follows.", (5, -2, 0), 62
+    ),
+    "MARKUP": Stop(
+        "Markup", "Select a door or a link and open Markup. Route Checks test the level.", (5, -2, 0), 62, 42
+    ),
+    "VOXELS": Stop(
+        "Voxels", "Move the red box with G, or carve under Voxels > Edit.", (0, -24, 1.5), 34, 68, 92
+    ),
+    "FLIGHT": Stop("Flight", "Press Space to fly. Move a waypoint, and the dragon replans.", (55, 0, 0), 720),
+    "PLAYTEST": Stop("Playtest", "Press Space: guards chase a thief, and heroes hunt.", (5, -2, 0), 62),
+}
+
+
+def current_stop(scene: bpy.types.Scene) -> str | None:
+    """None unless it is a sample scene."""
+    name = scene.get(_STOP)
+    return name if isinstance(name, str) and name in STOPS else None
+
+
+def go_to(scene: bpy.types.Scene, name: str, screens: list[bpy.types.Screen]) -> None:
+    scene[_STOP] = name
+    scene.navtools_markup.show_names = name == "MARKUP"
+    scene.navtools_ground.colour_by = "AREA" if name == "MARKUP" else "ISLAND"
+    scene.navtools_sky.show_roads = name == "FLIGHT"
+    scene.navtools_flights.show_path = scene.navtools_flights.show_probe = name == "FLIGHT"
+    scene.navtools_playtest.active = scene.navtools_playtest.show_labels = name == "PLAYTEST"
+    path, voxels = scene.navtools_path, scene.navtools_voxels
+    markers = {"NAVMESH": (path.start, path.goal), "VOXELS": (voxels.start, voxels.goal, voxels.probe)}
+    layer = scene.view_layers[0]
+    layer.update()
+    for owner, objects in markers.items():
+        for obj in objects:
+            if obj and layer.objects.get(obj.name) == obj:
+                obj.hide_set(owner != name, view_layer=layer)
+    scene.frame_current = scene.frame_start
+    for screen in screens:
+        for area in screen.areas:
+            if area.type == "VIEW_3D":
+                _frame(area.spaces.active, STOPS[name], metres_per_unit(scene))
+
+
+def _frame(space: bpy.types.SpaceView3D, stop: Stop, scale: float) -> None:
+    view = space.region_3d
+    view.view_perspective = "PERSP"
+    view.view_location, view.view_distance = [each / scale for each in stop.target], stop.distance / scale
+    view.view_rotation = Euler((radians(stop.tilt), 0, radians(stop.turn))).to_quaternion()
+    space.clip_end = max(space.clip_end, 2 * view.view_distance)
