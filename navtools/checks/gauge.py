@@ -11,7 +11,7 @@ from ..geometry.soup import WALKABLE
 from .site import Site
 
 UP, DOWN = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
-_BISECTIONS = 6
+_EDGE_ERROR = 0.002  # metres
 
 
 class Contact(NamedTuple):
@@ -102,7 +102,7 @@ class Gauge:
         last = self.floor(on, reach) or self.stood_on(on)
         if last is None:
             return None
-        for _ in range(_BISECTIONS):
+        while math.dist(on[:2], off[:2]) > _EDGE_ERROR:
             middle = ((on[0] + off[0]) / 2, (on[1] + off[1]) / 2, last.position[2])
             if hit := self.floor(middle, reach):
                 on, last = middle, hit

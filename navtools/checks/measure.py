@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from .passes import Track
 from .widths import Stations, narrowest
 
 _SAME_HEIGHT = 0.01  # metres
+_FINE_STEPS = 8  # rays in each link round the lowest place
+_FINE_LINKS = 12  # a lowest stretch that is longer has a level ceiling
 _LEVEL = 15.0  # degrees
 _UNDER_ARCHES = 0.7  # of the headroom: where that is short, the width is taken below this
 
@@ -122,9 +125,27 @@ def _low(gauge: Gauge, track: Track, run: np.ndarray) -> Placed:
     middle = np.append(ends[:, :2].mean(axis=0), sill + reach)
     ceiling = next(filter(None, [*overhead, lintel]), None) or gauge.index.nearest(middle)
     assert ceiling is not None
+    for floor, roof in _clearances(gauge, track.points[max(lowest[0] - 1, 0) : lowest[-1] + 3], least):
+        if (room := roof.position[2] - floor) < least - slack:
+            least, sill, ceiling = room, floor, roof
     (x, y, _), name, agent = ceiling.position, gauge.name(ceiling.triangle), gauge.agent
     span = [(x, y, sill), (x, y, sill + least)]
     return link, measurement(Reason.LOW, agent, name, least, agent.height, span, f"The headroom under {name}")
+
+
+def _clearances(gauge: Gauge, points: np.ndarray, about: float) -> Iterator[tuple[float, Hit]]:
+    """The floor's height and the ceiling, between samples. A sloping one is lowest where no sample is."""
+    for ends in pairwise(points if len(points) <= _FINE_LINKS else ()):
+        for x, y, z in np.linspace(*ends, _FINE_STEPS, endpoint=False).tolist():
+            middle = (x, y, z + about / 2)
+            floor, roof = gauge.under(middle, 0, about), gauge.index.cast(middle, UP, about)
+            if (
+                floor
+                and roof
+                and floor.normal[2] > 0
+                and floor.distance + roof.distance > about - 2 * gauge.lattice.cell
+            ):
+                yield floor.position[2], roof
 
 
 def _add_low(gauge: Gauge, track: Track, found: list[Placed], low: Placed) -> None:
