@@ -6,7 +6,7 @@ import bpy
 
 from ..navtools.blender import events, jobs
 from ..navtools.blender.picking import Pointer, pointer_at
-from ..navtools.blender.properties import check_version
+from ..navtools.blender.properties import check_editable
 from ..navtools.core.errors import NavError
 from ..navtools.core.jobs import Job, drain
 
@@ -22,9 +22,12 @@ class NavOperator:
     def run(self, context: bpy.types.Context) -> None:
         raise NotImplementedError
 
+    def check_scene(self, scene: bpy.types.Scene) -> None:
+        check_editable(scene)
+
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
-            check_version(context.scene)
+            self.check_scene(context.scene)
             self.run(context)
         except NavError as error:
             return self.refuse(error)
@@ -81,7 +84,7 @@ class JobOperator(NavOperator):
         results: list[Any] = []
         errors: list[NavError] = []
         try:
-            check_version(context.scene)
+            self.check_scene(context.scene)
             job = self.job(context)
         except NavError as error:
             return self.refuse(error)
@@ -166,6 +169,7 @@ class ClickTool(NavOperator):
             return {"CANCELLED"}
         self.done = self._held = False
         try:
+            self.check_scene(context.scene)
             self.begin(context)
         except NavError as error:
             return self.refuse(error)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 import numpy as np
 
-from .properties import FORMAT_VERSION, check_version
+from .properties import FORMAT_VERSION, check_editable
 from .units import metres_per_unit
 
 COLLECTION_NAME = "Navigation"
@@ -13,9 +13,13 @@ COLLECTION_NAME = "Navigation"
 
 def nav_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
     """The scene's Navigation collection, made if need be."""
-    check_version(scene)
+    check_editable(scene)
     collection = scene.navtools.collection
-    if collection is None or collection not in scene.collection.children_recursive:
+    if (
+        collection is None
+        or not collection.is_editable
+        or collection not in scene.collection.children_recursive
+    ):
         collection = bpy.data.collections.new(COLLECTION_NAME)
         collection.color_tag = "COLOR_05"
         scene.collection.children.link(collection)
@@ -39,6 +43,15 @@ def new_nav_object(
 def nav_objects(scene: bpy.types.Scene, kind: str) -> list[bpy.types.Object]:
     """The scene's nav objects of one kind, by name. This visits every object: keep it out of drawing."""
     return sorted((obj for obj in scene.objects if obj.navtools.kind == kind), key=lambda obj: obj.name_full)
+
+
+def own_objects(scene: bpy.types.Scene, kind: str) -> list[bpy.types.Object]:
+    """Those that may be rewritten or removed. Linked ones belong to another file."""
+    return [obj for obj in nav_objects(scene, kind) if is_own(obj)]
+
+
+def is_own(obj: bpy.types.Object) -> bool:
+    return obj.is_editable and (obj.data is None or obj.data.is_editable)
 
 
 def is_alive(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> bool:
@@ -83,6 +96,7 @@ def fill_mesh(
 ) -> None:
     """Replace a mesh's geometry. vertices (V, 3) metres; faces (F, 3) or (F, 4). Most of the time goes to
     finding the edges, unless they are given: (E, 2) vertices, and the edge that leaves each corner."""
+    assert mesh.is_editable, "Blender ignores half of the writes to a linked mesh, and then crashes"
     mesh.clear_geometry()
     mesh.vertices.add(len(vertices))
     mesh.loops.add(faces.size)

@@ -165,6 +165,15 @@ def check_version(scene: bpy.types.Scene) -> None:
         )
 
 
+def check_editable(scene: bpy.types.Scene) -> None:
+    check_version(scene)
+    if scene.library:
+        raise NavError(
+            f"Scene '{scene.name}' is linked from {scene.library.name}, and changes to it would not be "
+            "saved. Open that file, or switch to a scene of this one."
+        )
+
+
 _GROUPS = {
     bpy.types.Scene: NavtoolsScene,
     bpy.types.Object: NavtoolsObject,

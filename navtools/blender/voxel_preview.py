@@ -15,7 +15,7 @@ from ..voxels.faces import with_neighbours
 from ..voxels.grid import Coord, Grid, coords_in
 from ..voxels.mesh import Mesh, quads, stitched
 from . import voxel_level, voxel_world
-from .nav_objects import fill_mesh, nav_objects, new_nav_object, remove_nav_object
+from .nav_objects import fill_mesh, new_nav_object, own_objects, remove_nav_object
 from .units import metres_per_unit
 from .voxel_live import Live
 from .voxel_settings import on_view_changed
@@ -71,7 +71,7 @@ def show(scene: bpy.types.Scene, view: View, meshes: dict[Coord, Mesh], whole: b
     """Write meshes into their objects. If they are the `whole` preview, any other block's object goes."""
     wanted = {block_name(block): mesh for block, mesh in meshes.items()}
     objects = {}
-    for obj in nav_objects(scene, KIND):
+    for obj in own_objects(scene, KIND):
         name = obj.get("block")
         is_unwanted = not len(wanted[name].faces) if name in wanted else whole
         if is_unwanted or name in objects:

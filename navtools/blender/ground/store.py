@@ -20,7 +20,7 @@ from ...formats.asset import Asset, asset_from_json, asset_to_json
 from ...ground.bake.settings import BakeSettings
 from ...ground.bake.tile import Tile, TileKey
 from ...ground.navmesh import NavMesh
-from ..nav_objects import fill_mesh, nav_objects, new_nav_object
+from ..nav_objects import fill_mesh, new_nav_object, own_objects
 from ..units import metres_per_unit
 from .settings import BODY_FIELDS, active_profile, on_display
 
@@ -40,7 +40,7 @@ class NavtoolsNavmesh(bpy.types.PropertyGroup):
 
 def navmesh_objects(scene: bpy.types.Scene) -> dict[int, bpy.types.Object]:
     """By agent key. Linked navmeshes belong to other sectors, and of copies the first by name counts."""
-    own = [obj for obj in nav_objects(scene, KIND) if obj.type == "MESH" and obj.is_editable]
+    own = [obj for obj in own_objects(scene, KIND) if obj.type == "MESH"]
     return {obj.navtools_navmesh.agent_key: obj for obj in reversed(own)}
 
 
