@@ -1,10 +1,13 @@
 """Making and removing navmeshes."""
 
+from dataclasses import replace
+
 import bpy
 from bpy.props import BoolProperty
 
 from ..navtools.blender.ground import baking, faults, live, store
 from ..navtools.blender.ground.settings import active_profile, agent_profiles, bake_settings
+from ..navtools.blender.markup.areas import read_area_types
 from ..navtools.blender.nav_objects import remove_nav_object
 from ..navtools.blender.reading import read_soup, source_objects
 from ..navtools.blender.units import as_typed, metres_property
@@ -84,7 +87,8 @@ class NAVTOOLS_OT_convert(ObjectModeOperator, bpy.types.Operator):
         profile, objects = active_profile(context.scene), source_objects(context, "SELECTED") or []
         soup = read_soup(context, objects, tagged=False)
         conversion = convert(soup, bake_settings(profile).agent, as_typed(self.weld))
-        baking.store_model(context, profile.key, conversion.navmesh)
+        navmesh = replace(conversion.navmesh, area_types=read_area_types(context.scene))
+        baking.store_model(context, profile.key, navmesh)
         faults.mark(context.scene, objects, soup, conversion.faults)
         self.report({"INFO"}, f"Converted {len(conversion.navmesh.triangles):,} triangles")
         self.warn(*conversion.warnings)

@@ -291,7 +291,10 @@ class NAVTOOLS_OT_switch_roads(NavOperator, bpy.types.Operator):
         if not roads:
             raise NavError(f"No road is named '{self.names}'. Check the spelling.")
         for road in roads:
-            road.navtools_road.enabled = self.enabled
+            if road.is_editable:
+                road.navtools_road.enabled = self.enabled
+            else:
+                self.warn(f"'{road.name}' is linked, and stays as it is. Switch it in {road.library.name}.")
 
 
 class _OnActiveRoad(NavOperator):

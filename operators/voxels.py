@@ -136,17 +136,18 @@ class NAVTOOLS_OT_voxel_bake_navmesh(NeedsVoxels, bpy.types.Operator):
 
     bl_idname = "navtools.voxel_bake_navmesh"
     bl_label = "Bake Navmesh from Voxels"
-    bl_options = {"REGISTER"}  # the bake makes the undo step
+    bl_options = {"UNDO"}
 
     def run(self, context: bpy.types.Context) -> None:
         self._bake(context, "EXEC_DEFAULT")
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         try:
+            self.check_scene(context.scene)
             self._bake(context, "INVOKE_DEFAULT")
         except NavError as error:
             return self.refuse(error)
-        return {"FINISHED"}
+        return {"INTERFACE"}  # the bake goes on, and makes the undo step
 
     def _bake(self, context: bpy.types.Context, how: str) -> None:
         ground = context.scene.navtools_ground

@@ -160,7 +160,7 @@ class NAVTOOLS_PT_display(NavmeshSection, bpy.types.Panel):
         for name in ("show_outline", "show_edges", "show_neighbours"):
             column.prop(ground, name)
         held = active_navmesh(context.scene)
-        if obj := held and context.scene.objects.get(held.object_name):
+        if obj := held and held.find_object():
             column.prop(obj, "hide_select", text="Selectable", invert_checkbox=True, toggle=0)
         row = layout.row(align=True)
         row.prop(ground, "use_range")

@@ -40,7 +40,7 @@ def navmesh_layer(context: bpy.types.Context) -> Iterator[overlay.Item]:
     heights = height_range(scene)
     for number, profile in enumerate(agent_profiles(scene)):
         held = state_of(scene).navmeshes.get(profile.key)
-        obj = scene.objects.get(held.object_name) if held else None
+        obj = held.find_object() if held else None
         if held is None or obj is None or not obj.visible_get():
             continue
         area_types = held.query.navmesh.area_types if held.query else ()

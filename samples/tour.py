@@ -6,6 +6,7 @@ from math import radians
 import bpy
 from mathutils import Euler
 
+from ..navtools.blender.nav_objects import is_in_layer
 from ..navtools.blender.units import metres_per_unit
 
 _STOP = "navtools_sample_stop"  # a custom property, which only sample scenes have
@@ -55,7 +56,7 @@ def go_to(scene: bpy.types.Scene, name: str, screens: list[bpy.types.Screen]) ->
     layer.update()
     for owner, objects in markers.items():
         for obj in objects:
-            if obj and layer.objects.get(obj.name) == obj:
+            if is_in_layer(layer, obj):
                 obj.hide_set(owner != name, view_layer=layer)
     scene.frame_current = scene.frame_start
     for screen in screens:

@@ -84,13 +84,14 @@ def _navmeshes(context, scene):
 def _voxels(_context, scene):
     settings = scene.navtools_voxels
     settings.source, settings.collection = "COLLECTION", bpy.data.collections["Level"]
-    settings.cell, settings.chunk_size, settings.margin, settings.hide_level = 0.5, 16, 0, False
+    settings.cell, settings.chunk_size, settings.margin = 0.5, 16, 0
     nav.voxelize()
     scene.cursor.location = (2, 4, 0)
     for kind in ("EDIT_BOX", "PROBE", "PATH"):
         nav.voxel_add_marker(kind=kind)
     settings.edit_box.scale = (0.5, 0.5, 0.5)
     nav.voxel_edit_box(mode="CARVE")
+    settings.hide_level = False
 
 
 def _sky(_context, scene):

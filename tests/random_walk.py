@@ -1,13 +1,13 @@
 """A seeded random walk over every operator and setting, mixed with what else a designer does to a file.
 
 Operators, settings and panels are found by discovery. Longer walks: `dev.py run tests/random_walk.py 100 200`
-takes the seeds from 100 to 199. `window_walk.py` adds clicks and modal jobs, in a real window.
+takes the seeds from 100 to 199.
 """
 
 import faulthandler
-import importlib
 import os
 import random
+import re
 import shutil
 import sys
 import tempfile
@@ -16,24 +16,37 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import bpy
+import little_world
+from sidebar import draw_tab
+
+from devtools.checkout import load_extension
+from navtools import load_asset
+from navtools.blender import jobs, overlay
 
 _NOT_WALKED = {"add_sample"}  # it takes seconds; `second_scene` stands in for it
 _FILE_ENDINGS = {"godot": ".tscn", "godot_mesh": ".tres", "detour": ".navmesh", "gltf": ".glb"}
 _MOST_SLICES = 40
+# What a walk may rightly have done to a scene, so that there is nothing whole to export.
+_NO_EXPORT = "has no nav data to export|is missing from the linked file|edited by hand"
+
+
+@contextmanager
+def watching():
+    """Gives a list of what handlers, timers, polls and updates raise: Blender only prints those."""
+    before, faults = sys.excepthook, []
+    sys.excepthook = lambda *raised: faults.append("".join(traceback.format_exception(*raised)))
+    try:
+        yield faults
+    finally:
+        sys.excepthook = before
 
 
 class Walk:
-    """`start` is a .blend to begin with, and to link from. `package` is the module name of the extension."""
+    """`start` is a .blend to begin with, and to link from."""
 
-    def __init__(self, seed, start, folder, package="navtools_ext"):
+    def __init__(self, seed, start, folder):
         self.random, self.start, self.folder = random.Random(seed), str(start), Path(folder)
-        self.package = package
         self.log, self.faults, self.finished = [], [], set()
-        self.jobs, self.overlay = (
-            self.module("navtools.blender.jobs"),
-            self.module("navtools.blender.overlay"),
-        )
-        self.nav_error = self.module("navtools.core.errors").NavError
         self.moves = {
             self.operate: 40,
             self.change_setting: 14,
@@ -55,18 +68,12 @@ class Walk:
             self.reopen: 2,
         }
 
-    def module(self, name):
-        return importlib.import_module(f"{self.package}.{name}")
-
     def note(self, *words):
         self.log.append(" ".join(map(str, words)))
         print(">", self.log[-1], flush=True)  # a crash of Blender's would take the log with it
 
-    def story(self):
-        return "\n".join([*self.log, *self.faults])
-
     def run(self, steps):
-        with self.watching():
+        with watching() as self.faults:
             self.open(self.start)
             for _ in range(steps):
                 self.step()
@@ -78,18 +85,6 @@ class Walk:
                     return
             self.export()
 
-    @contextmanager
-    def watching(self):
-        """Blender passes what handlers, timers, polls and updates raise to `sys.excepthook`."""
-        before = sys.excepthook
-        sys.excepthook = lambda *raised: self.faults.append("".join(traceback.format_exception(*raised)))
-        try:
-            yield
-        except Exception:
-            self.faults.append(traceback.format_exc())
-        finally:
-            sys.excepthook = before
-
     def step(self):
         move = self.random.choices(list(self.moves), list(self.moves.values()))[0]
         move()
@@ -97,23 +92,22 @@ class Walk:
 
     def work(self, slices):
         for _ in range(slices):
-            if not self.jobs.run_slice():
+            if not jobs.run_slice():
                 break
 
     def draw(self):
-        self.overlay.collect(bpy.context)
-        for name in dir(bpy.types):
-            if name.startswith("NAVTOOLS_PT_"):
-                _draw_panel(getattr(bpy.types, name))
+        overlay.collect(bpy.context)
+        draw_tab(bpy.context, folded_too=True)
 
     def export(self):
-        """A file that loads, or a refusal that names a cause. Gives whether it was the file."""
+        if bpy.context.scene.library:
+            bpy.context.window.scene = next((s for s in bpy.data.scenes if not s.library), bpy.context.scene)
         self.note("export")
         target = self.folder / "last.json"
         if self.call(bpy.ops.navtools.export_json, filepath=str(target)):
-            self.module("navtools.formats.asset").load_asset(target)
-            return True
-        return False
+            load_asset(target)
+        elif not re.search(_NO_EXPORT, self.log[-1]):
+            self.faults.append(f"The scene does not export: {self.log[-1]}")
 
     def call(self, operator, how="EXEC_DEFAULT", **arguments):
         if not operator.poll():
@@ -137,11 +131,8 @@ class Walk:
             self.select()
         arguments = self.arguments(name)
         self.note(name, arguments)
-        if self.press(operator, arguments):
+        if self.call(operator, **arguments):
             self.finished.add(name)
-
-    def press(self, operator, arguments):
-        return self.call(operator, **arguments)
 
     def arguments(self, name):
         arguments = {}
@@ -386,37 +377,8 @@ def _settings(owner, depth=0):
             yield owner, field
 
 
-class _Layout:
-    """Blender gives no layout without a window. This one takes any call, so that a panel's own code runs."""
-
-    def __getattr__(self, _name):
-        return self
-
-    def __call__(self, *_arguments, **_options):
-        return self
-
-    def __iter__(self):  # `layout.panel` gives a header and a body
-        return iter((self, self))
-
-
-def _draw_panel(panel):
-    def shown(each):
-        parent = getattr(bpy.types, getattr(each, "bl_parent_id", ""), None)
-        return (not parent or shown(parent)) and (not hasattr(each, "poll") or each.poll(bpy.context))
-
-    if panel.bl_space_type == "VIEW_3D" and shown(panel):
-        ours = [each for each in reversed(panel.__mro__) if each.__module__ not in ("builtins", "bpy.types")]
-        members = {name: value for each in ours for name, value in vars(each).items() if name[:2] != "__"}
-        stand_in = type(panel.__name__, (), members | {"layout": _Layout()})()
-        for name in ("draw_header", "draw_header_preset", "draw"):
-            if hasattr(stand_in, name):
-                getattr(stand_in, name)(bpy.context)
-
-
 def save_start(folder):
     """The little world as a file."""
-    import little_world
-
     bpy.ops.wm.read_homefile(use_empty=True)
     little_world.build(bpy.context)
     bpy.ops.wm.save_as_mainfile(filepath=str(start := Path(folder) / "start.blend"))
@@ -424,8 +386,6 @@ def save_start(folder):
 
 
 def main(first, last, steps=60):
-    from devtools.checkout import load_extension
-
     faulthandler.enable()
     load_extension().register()
     folder, failed, finished = tempfile.mkdtemp(), 0, set()
@@ -433,7 +393,10 @@ def main(first, last, steps=60):
     for seed in range(first, last):
         print(f"Seed {seed}", flush=True)
         walk = Walk(seed, start, folder)
-        walk.run(steps)
+        try:
+            walk.run(steps)
+        except Exception:
+            walk.faults.append(traceback.format_exc())
         finished |= walk.finished
         if walk.faults:
             failed += 1

@@ -1,4 +1,4 @@
-"""The manual as a whole: its links lead somewhere, its commands and scripts run, and its reference is true."""
+"""The manual: its links lead somewhere, its commands and scripts run, and its reference is true."""
 
 import re
 import shlex

@@ -280,3 +280,17 @@ def test_a_slanted_ray_meets_the_nearer_floor(context, floor):
     assert first_hit(picture, np.array((0, 2, 7.0)), direction, None) == pytest.approx((3, 2, 3), abs=1e-3)
     assert first_hit(picture, np.array((3, 2, 7.0)), direction, None) == pytest.approx((8.25, 2, 0), abs=1e-3)
     assert first_hit(picture, np.array((0, 2, 7.0)), -direction, None) is None
+
+
+def test_a_converted_navmesh_keeps_the_area_types_of_its_faces(context, tmp_path):
+    for name in ("sand", "mud"):
+        bpy.ops.navtools.add_area(name=name, cost=3)
+    model = add(slab(0, 4, 0, 4))
+    model.navtools.area = "mud"
+    model.select_set(True)
+    bpy.ops.navtools.convert()
+    for _ in ("now", "after reopening"):
+        asset = exported(tmp_path)
+        assert [area.name for area in asset.areas] == ["default", "sand", "mud"]
+        assert set(asset.navmesh().areas) == {2}
+        reload(tmp_path / "level.blend")

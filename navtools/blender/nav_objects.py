@@ -68,12 +68,25 @@ def is_alive(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> bool:
     return scene in obj.users_scene
 
 
+def is_elsewhere(scene: bpy.types.Scene, obj: bpy.types.Object) -> bool:
+    """A scene made with Copy Settings begins with pointers to the objects of the first."""
+    return not is_alive(scene, obj) and bool(obj.users_scene)
+
+
 def remove_nav_object(obj: bpy.types.Object) -> None:
-    """Delete the object, and its mesh or curve if nothing else uses that."""
+    """Delete the object, and its mesh or curve if nothing else uses that. A linked one stays."""
+    if not obj.is_editable:
+        return
     data = obj.data
     bpy.data.objects.remove(obj)
     if data is not None and not data.users:
         bpy.data.batch_remove([data])
+
+
+def is_in_layer(view_layer: bpy.types.ViewLayer, obj: bpy.types.Object | None) -> bool:
+    if obj is None or (named := view_layer.objects.get(obj.name)) is None:
+        return False
+    return named == obj or obj in view_layer.objects.values()  # a linked object may have the same name
 
 
 def select_only(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> None:
@@ -82,7 +95,7 @@ def select_only(context: bpy.types.Context, objects: Iterable[bpy.types.Object])
     for obj in list(context.view_layer.objects.selected):
         obj.select_set(False)
     for obj in objects:
-        if context.view_layer.objects.get(obj.name) == obj:
+        if is_in_layer(context.view_layer, obj):
             obj.select_set(True)
             context.view_layer.objects.active = obj
 

@@ -49,7 +49,7 @@ def read_soup(
     context: bpy.types.Context, objects: Iterable[bpy.types.Object] | None = None, *, tagged: bool = True
 ) -> Soup:
     """The level's triangles, or those of some objects. Each is named by `name_full`, an instance by its
-    instancer. With `tagged` off, tags are disregarded and nav objects can be read too."""
+    instancer. With `tagged` off, roles are disregarded and nav objects can be read too."""
     return drain(read_soup_job(context, objects, tagged=tagged))
 
 
@@ -64,7 +64,7 @@ def read_soup_job(
     tagging = Tagging(scene)
     tags = _tags_of(context, tagging, None if objects is None else list(objects))
     if not tagged:
-        tags = dict.fromkeys(tags, Tag("WALKABLE"))
+        tags = {obj: Tag("WALKABLE", area=tag.area) for obj, tag in tags.items()}
     tags = {obj: tag for obj, tag in tags.items() if not tag.is_left_out}
     _refuse_missing(tags, tagging)
     meshes = [obj for obj, tag in tags.items() if _shows_own_mesh(obj) and tagging.flags(tag)]

@@ -19,7 +19,7 @@ _undo: list[Callable[[], None]] = []
 
 
 def register(*packages: ModuleType) -> None:
-    for module in _modules(packages):
+    for module in modules_in(*packages):
         for value in list(vars(module).values()):
             if _is_registrable(value) and value.__module__ == module.__name__:
                 bpy.utils.register_class(value)
@@ -38,7 +38,7 @@ def unregister() -> None:
         clear_cache()
 
 
-def _modules(packages: tuple[ModuleType, ...]) -> list[ModuleType]:
+def modules_in(*packages: ModuleType) -> list[ModuleType]:
     names = [
         found.name
         for package in packages

@@ -15,7 +15,7 @@ from ..voxels.faces import with_neighbours
 from ..voxels.grid import Coord, Grid, coords_in
 from ..voxels.mesh import Mesh, quads, stitched
 from . import voxel_level, voxel_world
-from .nav_objects import fill_mesh, new_nav_object, own_objects, remove_nav_object
+from .nav_objects import fill_mesh, is_in_layer, new_nav_object, own_objects, remove_nav_object
 from .units import metres_per_unit
 from .voxel_live import Live
 from .voxel_settings import on_view_changed
@@ -125,7 +125,7 @@ def hide_source(context: bpy.types.Context) -> None:
     settings, layer = context.scene.navtools_voxels, context.view_layer
     if not settings.hide_level:
         for obj in (entry.target for entry in settings.hidden):
-            if obj and layer.objects.get(obj.name) == obj:
+            if is_in_layer(layer, obj):
                 obj.hide_set(False)
         settings.hidden.clear()
         return

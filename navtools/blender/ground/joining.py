@@ -6,12 +6,13 @@ import bpy
 import numpy as np
 
 from ...core.derived import content_hash
+from ...core.errors import NavError
 from ...core.jobs import Job, Progress, in_background
 from ...ground.bake.join import join_tiles
 from ...ground.bake.level import Level
 from ...ground.bake.tile import Tile
 from ...ground.convert import convert
-from ...ground.navmesh import NavMesh
+from ...ground.navmesh import NavMesh, merge_area_types
 from ...ground.query import NavQuery
 from ..reading import read_soup
 from . import store
@@ -54,7 +55,12 @@ def read_hand_edit(context: bpy.types.Context, obj: bpy.types.Object) -> NavMesh
         painted.data.foreach_get("value", by_face)
         mesh.loop_triangle_polygons.foreach_get("value", faces)
         soup = replace(soup, areas=by_face[faces].astype(np.uint8))
-    return convert(soup).navmesh
+    try:
+        return convert(soup).navmesh
+    except NavError as error:
+        raise NavError(
+            f"'{obj.name}' was edited by hand, and has no walkable face left. Undo that, or bake again."
+        ) from error
 
 
 def whole_navmesh(
@@ -63,7 +69,8 @@ def whole_navmesh(
     if held.edited is not None:
         if held.model is None:
             return (yield from finish_edited(held.edited, plan, level))
-        edited = replace(held.edited, agent=held.model.agent, area_types=held.model.area_types)
+        shown = merge_area_types([plan.area_types, held.model.area_types])  # as the mesh numbers them
+        edited = replace(held.edited, agent=held.model.agent, area_types=shown)
         links = {link.name or link: link for link in (*held.model.links, *plan.links)}
         return (yield from finish_modelled(edited, replace(plan, links=tuple(links.values()))))
     if held.model is not None:

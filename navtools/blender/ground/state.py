@@ -62,6 +62,10 @@ class SceneNavmesh:
     def forget_rebuilt(self) -> None:
         self.rebuilt = Ledger("navmesh tile", lambda piece: self.wanted.get(piece))
 
+    def find_object(self) -> bpy.types.Object | None:
+        """The local one: a neighbouring sector's may be linked under the same name."""
+        return bpy.data.objects.get((self.object_name, None))
+
     @property
     def shown_tiles(self) -> Tiles:
         return self.tiles | self.carved | self.draft

@@ -20,7 +20,7 @@ from ...formats.asset import Asset, asset_from_json, asset_to_json
 from ...ground.bake.settings import BakeSettings
 from ...ground.bake.tile import Tile, TileKey
 from ...ground.navmesh import NavMesh
-from ..nav_objects import fill_mesh, new_nav_object, own_objects
+from ..nav_objects import fill_mesh, is_in_layer, new_nav_object, own_objects
 from ..units import metres_per_unit
 from .settings import BODY_FIELDS, active_profile, on_display
 
@@ -173,7 +173,7 @@ def show_only_active(scene: bpy.types.Scene) -> None:
     for key, obj in navmesh_objects(scene).items():
         for view_layer in scene.view_layers:
             view_layer.update()
-            if view_layer.objects.get(obj.name) == obj:
+            if is_in_layer(view_layer, obj):
                 obj.hide_set(key != active, view_layer=view_layer)
 
 

@@ -267,10 +267,6 @@ def _forget() -> None:
     _states.clear()
 
 
-def register() -> None:
-    pass
-
-
 def unregister() -> None:
     global _spare
     _spare = None

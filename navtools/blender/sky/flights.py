@@ -14,7 +14,7 @@ from bpy.props import (
 )
 
 from ...sky.flyer import Flyer
-from ..nav_objects import is_alive, new_nav_object
+from ..nav_objects import is_alive, is_elsewhere, new_nav_object, remove_nav_object
 from ..signals import Signal
 from ..units import metres_per_unit, metres_property, place, switch
 from .objects import WAYPOINT
@@ -228,8 +228,13 @@ def set_end(flight: Any, end: str, target: bpy.types.Object | None) -> None:
     marker = getattr(flight, end)
     setattr(flight, end, target)
     used = [getattr(each, which) for each in flight.id_data.navtools_flights.flights for which in ENDS]
-    if marker and marker.navtools.kind == END and marker not in used:
-        bpy.data.objects.remove(marker)
+    if (
+        marker
+        and marker.navtools.kind == END
+        and marker not in used
+        and not is_elsewhere(flight.id_data, marker)
+    ):
+        remove_nav_object(marker)
 
 
 def frames_per_second(scene: bpy.types.Scene) -> float:

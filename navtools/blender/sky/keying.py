@@ -11,7 +11,7 @@ from ...core.derived import content_hash
 from ...core.errors import NavError
 from ...sky.track import Track
 from ..animation import drive, fcurves_of, remove_fcurves, write_keys
-from ..nav_objects import is_alive, new_nav_object, remove_nav_object
+from ..nav_objects import is_alive, is_elsewhere, new_nav_object, remove_nav_object
 from ..units import metres_per_unit, place, world_matrix
 from .flights import STAND_IN, flyer_of, frames_per_second
 from .poses import frame_count, multiply, poses_of
@@ -119,7 +119,7 @@ def set_member_count(flight: Any, count: int) -> None:
     for index in reversed(range(count, len(flight.members))):
         member = flight.members[index]
         _detach(member)
-        if member.stand_in:
+        if member.stand_in and not is_elsewhere(flight.id_data, member.stand_in):
             _drop_action(member.stand_in)
             remove_nav_object(member.stand_in)
         flight.members.remove(index)
@@ -160,13 +160,13 @@ def _attach(member: Any) -> None:
 
 
 def _detach(member: Any) -> None:
-    if body := member.attached:
+    body, member.attached = member.attached, None
+    if body and not is_elsewhere(member.id_data, body):
         for constraint in [each for each in body.constraints if each.name in _FOLLOWING]:
             body.constraints.remove(constraint)
         for name in PROPERTIES:
             if name in body:
                 body.driver_remove(f'["{name}"]')
-        member.attached = None
 
 
 def _key(flight: Any, obj: bpy.types.Object, model: Any, track: Track, on_ground: bool) -> None:

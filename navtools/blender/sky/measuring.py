@@ -225,10 +225,6 @@ def _forget() -> None:
     _states.clear()
 
 
-def register() -> None:
-    pass
-
-
 def unregister() -> None:
     global _spare_level
     _spare_level = None
