@@ -11,6 +11,7 @@ from .axes import AXES, Axes
 
 T = TypeVar("T")
 
+MOST_ENTRIES = 200_000  # of a list of objects, such as waypoints or links
 LARGEST_NUMBER = 1e12
 FARTHEST = 1e7  # metres from the origin
 
@@ -119,9 +120,11 @@ class Fields:
             self._typed(key, default, (dict,), "an object"), self.source, self.axes, self._place(key)
         )
 
-    def objects(self, key: str) -> list["Fields"]:
+    def objects(self, key: str, most: int = MOST_ENTRIES) -> list["Fields"]:
         """A list of objects; absent means empty."""
         values = self._typed(key, [], (list,), "a list of objects")
+        if len(values) > most:
+            self.fail(key, f"has {len(values):,} entries, over the limit of {most:,}")
         return [Fields(v, self.source, self.axes, self._place(f"{key}[{i}]")) for i, v in enumerate(values)]
 
     def _typed(self, key: str, default: Any, types: tuple[type, ...], wanted: str) -> Any:

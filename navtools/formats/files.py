@@ -94,6 +94,8 @@ def parse_json(text: str, source: str) -> Any:
             f"{source} is not valid JSON (line {error.lineno}, column {error.colno}: {error.msg}). "
             "Mend it there, or export it again."
         ) from error
+    except MemoryError:
+        raise NavError(f"There is not enough memory to read {source}. Split it into parts.") from None
     except RecursionError:
         raise too_deep from None
     except ValueError as error:

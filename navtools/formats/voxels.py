@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..voxels.grid import FARTHEST_CELL, Coord, Grid, as_coord
+from ..voxels.region import MOST_CHUNKS
 from ..voxels.store import MOST_BYTES, MOST_MATERIALS, Chunk, Voxels, compact
 from .axes import Axes
 from .fields import Fields
@@ -31,22 +32,27 @@ def read_voxels(fields: Fields) -> Voxels:
     names = fields.texts("material_names") or ("empty",)
     if len(names) > MOST_MATERIALS + 1:
         fields.fail("material_names", f"has {len(names):,} names, over the limit of {MOST_MATERIALS + 1:,}")
-    voxels = Voxels(grid, names)
-    mixed_bytes = 0
-    for entry in fields.objects("chunks"):
+    runs, mixed_bytes = {}, 0
+    for entry in fields.objects("chunks", MOST_CHUNKS):  # all are checked before any is unpacked
         coord = _read_coord(entry, grid)
-        if coord in voxels.chunks:
+        if coord in runs:
             entry.fail("", "is listed twice")
-        materials, counts = _read_runs(entry, grid.chunk_size, len(names))
-        if materials.min() == materials.max():
-            voxels.put(coord, int(materials[0]))
-            continue
-        mixed_bytes += grid.chunk_size**3 * (1 if materials.max() < 256 else 2)
+        materials, _ = runs[coord] = _read_runs(entry, grid.chunk_size, len(names))
+        if materials.min() != materials.max():
+            mixed_bytes += grid.chunk_size**3 * (1 if materials.max() < 256 else 2)
         if mixed_bytes > MOST_BYTES:
             entry.fail("", f"takes the voxels over the limit of {MOST_BYTES / 1e9:g} GB")
-        cells = materials.repeat(counts).reshape((grid.chunk_size,) * 3).T
-        voxels.put(coord, compact(cells[_flips(fields.axes)].transpose(np.argsort(fields.axes.order))))
+    voxels = Voxels(grid, names)
+    for coord, (materials, counts) in runs.items():
+        voxels.put(coord, _unpacked(materials, counts, grid.chunk_size, fields.axes))
     return voxels
+
+
+def _unpacked(materials: np.ndarray, counts: np.ndarray, size: int, axes: Axes) -> Chunk:
+    if materials.min() == materials.max():
+        return int(materials[0])
+    cells = materials.repeat(counts).reshape((size,) * 3).T
+    return compact(cells[_flips(axes)].transpose(np.argsort(axes.order)))
 
 
 def _runs(chunk: Chunk, size: int, axes: Axes) -> tuple[list[int], list[int]]:
