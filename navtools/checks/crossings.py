@@ -24,8 +24,10 @@ PER_OBSTACLE = 2.5
 _SAME_PLACE = 0.3  # for a second fault of one place, such as a step under a low lintel
 _PER_METRE = 0.002  # of detour: among equals, the obstacle on the straight way
 _AS_EXPECTED = 0.06  # an estimate that was no further off stands, so that its equals need no measuring
+_EQUAL = 0.005  # measured sizes this close
 _PLACES_PER_PAIR = 8
 _PLACES_INTO_GOAL = 60  # such as every gap in a row of bars
+_SHORT_TRACK = 16  # samples
 _MOST_OPENED = 6
 _FAR_GAP = 2.5  # the size from which only the nearest place counts
 _SIGHT_LINES = 4  # tried from one region to another
@@ -55,6 +57,9 @@ class Crossings:
         self._ways: defaultdict[int, defaultdict[int, list[Crossing]]] = defaultdict(
             lambda: defaultdict(list)
         )
+        self.effort = 0.0  # the ways measured so far; a long one counts as several
+        self.impatience = 0.0  # added to every estimate
+        self._measured: dict[tuple[int, int], Crossing] = {}  # the cheapest between two regions
         self._opened: set[int] = set()
         self._beside_goal: set[int] = set()
         self._ledges = find_ledges(gauge, outline)
@@ -67,7 +72,7 @@ class Crossings:
             self._opened.add(region)
             self._add_passes(region)
             self._add_leaps(region)
-        return ((there, ways[0]) for there, ways in self._ways[region].items() if ways)
+        return ((there, self.best(region, there)) for there, ways in self._ways[region].items() if ways)
 
     def aim_at(self, side: set[int]) -> dict[int, float]:
         """Name the goal's side. Gives a little under the cost of crossing into it from each region, which is
@@ -85,11 +90,13 @@ class Crossings:
         return costs
 
     def best(self, here: int, there: int) -> Crossing:
-        return self._ways[here][there][0]
+        first, measured = self._ways[here][there][0], self._measured.get((here, there))
+        return measured if measured and measured.cost < first.cost + self.impatience else first
 
     def measure_best(self, here: int, there: int) -> None:
         crossing = heapq.heappop(self._ways[here][there])
         crossing.findings = crossing.measure()
+        self.effort += 1
         if crossing.findings:
             cost = self._cost_of(crossing.findings) + float(self._detours(crossing.ends[None])[0])
             # The lattice knows heights exactly, but widths only to a cell or two.
@@ -97,6 +104,18 @@ class Crossings:
             if is_width or not 0 <= cost - crossing.cost < _AS_EXPECTED:
                 crossing.cost = cost
             self._add(here, there, crossing)
+            self._measured[here, there] = min(crossing, self._measured.get((here, there), crossing))
+
+    def straightest(self, here: int, there: int) -> list[Finding]:
+        """The best way's findings, or those of an equal one nearer the straight line. Along a long step
+        the estimates vary with the lattice, and may have led to any part of it."""
+        ways, chosen = self._ways[here][there], self.best(here, there)
+        best = chosen.findings or []
+        nearest = ways[int(self._detours(np.array([way.ends for way in ways])).argmin())]
+        if not best or nearest.cost > chosen.cost + 2 * _AS_EXPECTED + GRADE:
+            return best
+        found = nearest.measure() if nearest.findings is None else nearest.findings
+        return found if found and self._cost_of(found) <= self._cost_of(best) + _EQUAL else best
 
     def _add(self, here: int, there: int, crossing: Crossing) -> None:
         if here != there:
@@ -115,7 +134,9 @@ class Crossings:
             self._add(region, int(others[index]), Crossing(float(costs[index]), ends, None, measure))
 
     def _measure_pass(self, number: int, backward: bool) -> list[Finding]:
-        return measure_track(self._gauge, self._passes.track(number, backward))
+        track = self._passes.track(number, backward)
+        self.effort += max(len(track.points) / _SHORT_TRACK - 1, 0)
+        return measure_track(self._gauge, track)
 
     def _add_leaps(self, region: int) -> None:
         others, ends, sizes = leaps_from(self._gauge, self._outline, self._ledges, region)

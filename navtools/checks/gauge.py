@@ -31,7 +31,7 @@ class Gauge:
         near = ((high[:2] >= boxes[:2, 0].T) & (low[:2] <= boxes[:2, 1].T)).all(axis=1)
         self.index = SoupIndex(soup.select(near))
         self._boxes = np.ascontiguousarray(boxes[:, :, near])
-        self._near, self._with_whole = near, dict[int, SoupIndex]()
+        self._near, self._with_whole, self._extents = near, dict[int, SoupIndex](), dict[int, float]()
         self.knee = self.lattice.step + 2 * self.lattice.slack
         self.stride = self.lattice.gap * self.lattice.cell  # the widest gap that is walked over
 
@@ -41,8 +41,10 @@ class Gauge:
     def extent(self, triangle: int) -> float:
         """The diagonal of the triangle's object."""
         objects = self.index.soup.objects
-        boxes = self._boxes[:, :, objects == objects[triangle]]
-        return math.dist(boxes[:, 0].min(axis=1), boxes[:, 1].max(axis=1))
+        if (owner := int(objects[triangle])) not in self._extents:
+            boxes = self._boxes[:, :, objects == owner]
+            self._extents[owner] = math.dist(boxes[:, 0].min(axis=1), boxes[:, 1].max(axis=1))
+        return self._extents[owner]
 
     def under(self, point: Point, above: float, below: float) -> Hit | None:
         """The first surface on the way down, from `above` over the point to `below` under it."""

@@ -121,7 +121,7 @@ def _cheapest(
     crossings: Crossings, origin: int, target: int, beside_goal: set[int], knee: float
 ) -> Job[tuple[list[Finding], float]]:
     """Search, measure what the way crosses, and search again, until a way is all measured."""
-    entries, measured, impatience = crossings.aim_at(beside_goal), 0, 0.0
+    entries = crossings.aim_at(beside_goal)
     by_another = min(entries.values(), default=PER_OBSTACLE) + _DOWN_AGAIN
 
     def steps_from(place: _Place) -> Iterator[tuple[_Place, float]]:
@@ -130,7 +130,7 @@ def _cheapest(
             rise, cost = _stepped(crossing, knee), crossing.cost
             if climbed and abs(rise + climbed) <= 0.1 * climbed:
                 cost = _DOWN_AGAIN + cost / 100
-            yield (there, max(rise, 0.0)), cost + (crossing.findings is None) * impatience
+            yield (there, max(rise, 0.0)), cost + (crossing.findings is None) * crossings.impatience
 
     def estimate(place: _Place) -> float:
         region, climbed = place
@@ -147,13 +147,13 @@ def _cheapest(
         pairs = list(pairwise(region for region, _ in route.nodes))
         unknown = [pair for pair in dict.fromkeys(pairs) if crossings.best(*pair).findings is None]
         if not unknown:
-            return [each for pair in pairs for each in crossings.best(*pair).findings or ()], route.cost
+            return [each for pair in pairs for each in crossings.straightest(*pair)], route.cost
         for pair in unknown:
-            yield Progress(measured / (measured + 20), "Measuring")
+            before = crossings.effort
+            yield Progress(before / (before + 20), "Measuring")
             crossings.measure_best(*pair)
-            measured += 1
-            if route.cost >= 2 * PER_OBSTACLE or measured > _PATIENCE:
-                impatience += _IMPATIENCE
+            if route.cost >= 2 * PER_OBSTACLE or before >= _PATIENCE:
+                crossings.impatience += _IMPATIENCE * (crossings.effort - before)
 
 
 def _breach(site: Site, sides: list[np.ndarray], start: Point, goal: Point) -> Finding:
