@@ -100,10 +100,18 @@ def compare_levels(names: list[str]) -> bool:
                 f"peak {peer['peak']:.0f} MB, {peer['faces']:,} faces"
             )
     if LARGE_TOWN in results:
-        wall, cpu = (results[LARGE_TOWN][kind] / results["town 200"][kind] for kind in ("wall", "cpu"))
-        print(f"Ten times the area: {wall:.1f} times as long ({cpu:.1f} CPU)")
-        is_met &= wall <= 12
+        ratio = growth()
+        print(f"Ten times the area: {ratio:.1f} times as long")
+        is_met &= ratio <= 12
     return is_met
+
+
+def growth() -> float:
+    """The small town runs five times before the large one and five after: a machine's speed drifts."""
+    small, large = level("town 200"), level(LARGE_TOWN)
+    order = [small] * 5 + [large] + [small] * 5
+    seconds = [timed(lambda soup=soup: drain(voxelise(soup, GRID)))[1] for soup in order]
+    return seconds.pop(5) / float(np.mean(seconds))
 
 
 def edit_cells(voxels: Voxels, rng: np.random.Generator) -> bool:

@@ -12,7 +12,7 @@ from ..core.errors import NavError
 from ..core.jobs import Job, Progress
 from . import events
 
-SLICE_SECONDS = 0.03  # a slice ends at the first yield after this long
+SLICE_SECONDS = 0.02  # a slice ends at the first yield after this long
 _IDLE_SECONDS = 0.002
 _SLICES_PER_REDRAW = 8
 _URGENT_SHARE = 8  # beside an urgent job, the others run in one tick of this many
@@ -92,7 +92,7 @@ def advance(task: Task, seconds: float = SLICE_SECONDS) -> None:
         try:
             while running(task.key) is task:
                 task.progress = next(task.job)
-                if time.perf_counter() >= deadline:
+                if task.progress.shows_result or time.perf_counter() >= deadline:
                     return
         except StopIteration as finished:
             if _retire(task) and task.done:

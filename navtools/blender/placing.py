@@ -10,7 +10,7 @@ from ..core.jobs import Job, Progress
 from ..geometry.soup import Soup
 
 MOST_TRIANGLES = 50_000_000
-_TRIANGLES_PER_STEP = 200_000
+_ROWS_PER_STEP = 100_000  # vertices or triangles
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,34 +53,40 @@ def assemble(all_placed: list[Placed], metres_per_unit: float) -> Job[Soup]:
     vertex = triangle = number = 0
     for placed in all_placed:
         shape = placed.shape
-        slots = np.clip(shape.slots, 0, len(placed.materials) - 1)
-        shape_materials = np.array([material_index[name] for name in placed.materials], np.int32)[slots]
-        shape_areas = np.array(placed.areas, np.uint8)[slots]
-        batch = min(max(_TRIANGLES_PER_STEP // len(shape.triangles), 1), 2000)
+        slot_materials = np.array([material_index[name] for name in placed.materials], np.int32)
+        slot_areas = np.array(placed.areas, np.uint8)
+        batch = min(max(_ROWS_PER_STEP // len(shape.triangles), 1), 2000)
         for first in range(0, len(placed.matrices), batch):
-            yield Progress(triangle / total, "Reading the scene")
             matrices = np.array(placed.matrices[first : first + batch], np.float64)[:, :3] * metres_per_unit
-            count = len(matrices)
-            points = _transformed(placed, matrices)
-            soup.vertices[vertex : vertex + len(points)] = points
-            yield Progress(triangle / total, "Reading the scene")
+            count, progress = len(matrices), Progress(triangle / total, "Reading the scene")
+            points = soup.vertices[vertex : vertex + count * len(shape.vertices)].reshape(count, -1, 3)
+            for rows in _steps(len(shape.vertices)):
+                yield progress
+                points[:, rows] = _transformed(placed, matrices, rows)
             span = slice(triangle, triangle + count * len(shape.triangles))
-            triangles = soup.triangles[span].reshape(count, -1, 3)
-            offsets = vertex + len(shape.vertices) * np.arange(count)
-            np.add(shape.triangles, offsets[:, None, None], out=triangles)
+            offsets = vertex + len(shape.vertices) * np.arange(count)[:, None, None]
             mirrored = np.linalg.det(matrices[:, :, :3]) < 0
-            triangles[mirrored] = triangles[mirrored][:, :, ::-1]
-            soup.objects[span].reshape(count, -1)[:] = np.arange(number, number + count)[:, None]
-            soup.materials[span].reshape(count, -1)[:] = shape_materials
-            soup.areas[span].reshape(count, -1)[:] = shape_areas
+            for rows in _steps(len(shape.triangles)):
+                yield progress
+                triangles = soup.triangles[span].reshape(count, -1, 3)[:, rows]
+                np.add(shape.triangles[rows], offsets, out=triangles)
+                triangles[mirrored] = triangles[mirrored][:, :, ::-1]
+                slots = np.clip(shape.slots[rows], 0, len(placed.materials) - 1)
+                soup.objects[span].reshape(count, -1)[:, rows] = np.arange(number, number + count)[:, None]
+                soup.materials[span].reshape(count, -1)[:, rows] = slot_materials[slots]
+                soup.areas[span].reshape(count, -1)[:, rows] = slot_areas[slots]
             soup.flags[span] = placed.flags
-            vertex, triangle, number = vertex + len(points), span.stop, number + count
+            vertex, triangle, number = vertex + count * len(shape.vertices), span.stop, number + count
     return soup
 
 
-def _transformed(placed: Placed, matrices: np.ndarray) -> np.ndarray:
+def _steps(count: int) -> list[slice]:
+    return [slice(start, start + _ROWS_PER_STEP) for start in range(0, count, _ROWS_PER_STEP)]
+
+
+def _transformed(placed: Placed, matrices: np.ndarray, rows: slice) -> np.ndarray:
     """Term by term, so that a vertex gets the same bits whatever is read with it."""
-    x, y, z = placed.shape.vertices.T.astype(np.float64)
+    x, y, z = placed.shape.vertices[rows].T.astype(np.float64)
     points = np.empty((len(matrices), len(x), 3))
     with np.errstate(invalid="ignore", over="ignore"):
         for axis in range(3):
@@ -91,4 +97,4 @@ def _transformed(placed: Placed, matrices: np.ndarray) -> np.ndarray:
             f"'{placed.name}' has a position that is not a number (NaN or infinite). "
             "Repair its mesh or its transform, or tag it as Ignored."
         )
-    return points.reshape(-1, 3)
+    return points

@@ -170,23 +170,22 @@ def _copy_shape(evaluated: bpy.types.Object) -> Shape:
     converted = evaluated.data.is_editmode or evaluated.data.original.is_editmode or evaluated.mode == "EDIT"
     mesh = evaluated.to_mesh() if converted else evaluated.data
     try:
-        count = len(mesh.loop_triangles)
-        vertices = np.empty((len(mesh.vertices), 3), np.float32)
-        triangles = np.empty((count, 3), np.int32)
-        slots = np.zeros(count, np.int32)
-        if not count:
-            return Shape(vertices[:0], triangles, slots)
+        vertices, corners = np.empty((len(mesh.vertices), 3), np.float32), np.empty(len(mesh.loops), np.int32)
+        slots = np.zeros(len(mesh.polygons), np.int32)
+        if not len(slots):
+            return Shape(vertices[:0], corners.reshape(-1, 3), slots)
         # These are copied as blocks, given their exact type. `loop_triangles.vertices` is 100 times slower.
-        corners = np.empty(len(mesh.loops), np.int32)
         mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
         mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
-        mesh.loop_triangles.foreach_get("loops", triangles.ravel().view(np.uint32))
         if len(mesh.materials) > 1 and "material_index" in mesh.attributes:
-            by_face = np.empty(len(mesh.polygons), np.int32)
-            mesh.attributes["material_index"].data.foreach_get("value", by_face)
-            mesh.loop_triangle_polygons.foreach_get("value", slots)
-            slots = by_face[slots]
-        return Shape(vertices, corners[triangles], slots)
+            mesh.attributes["material_index"].data.foreach_get("value", slots)
+        if len(corners) == 3 * len(slots):  # triangles already, so Blender need not cut them up
+            return Shape(vertices, corners.reshape(-1, 3), slots)
+        faces = np.empty(len(mesh.loop_triangles), np.int32)
+        triangles = np.empty((len(faces), 3), np.int32)
+        mesh.loop_triangles.foreach_get("loops", triangles.ravel().view(np.uint32))
+        mesh.loop_triangle_polygons.foreach_get("value", faces)
+        return Shape(vertices, corners[triangles], slots[faces])
     finally:
         if converted:
             evaluated.to_mesh_clear()

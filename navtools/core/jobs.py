@@ -13,6 +13,7 @@ T = TypeVar("T")
 class Progress:
     fraction: float  # 0 to 1
     label: str
+    shows_result: bool = False  # the window should draw now, not at the end of the slice
 
 
 Job = Generator[Progress, None, T]

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import bounds_by_group, connected_components, hash_rows, renumber, run_starts
+from ..geometry.arrays import (
+    bounds_by_group,
+    by_chunks,
+    connected_components,
+    hash_rows,
+    renumber,
+    run_starts,
+)
 from ..geometry.shells import find_shells
 from ..geometry.soup import Soup
 
@@ -38,20 +45,25 @@ def find_hulls(soup: Soup) -> Hulls:
         connected_components(count, np.tile(rim_shell, 2), shell_at[np.r_[starts, ends]])
     )
 
-    a, b, c = (soup.vertices[shells.triangles[:, i]] for i in range(3))
-    normals = np.cross(b - a, c - a)
-    areas = np.bincount(shells.shell, np.linalg.norm(normals, axis=1), count)
+    low, high = bounds_by_group(hull, shells.low, shells.high)
+    middles = ((low + high) / 2)[hull]
+
+    def measure(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        a, b, c = soup.vertices[shells.triangles[rows].T]
+        normals = np.cross(b - a, c - a)
+        return np.linalg.norm(normals, axis=1), ((a - middles[shells.shell[rows]]) * normals).sum(axis=1) / 6
+
+    face_areas, cones = by_chunks(measure, len(soup))
+    areas = np.bincount(shells.shell, face_areas, count)
     flipped = _flipped_shells(starts, ends, rim_shell, areas)
     starts, ends = np.where(flipped[rim_shell], (ends, starts), (starts, ends))
     is_closed = np.ones(hull_count, bool)
     is_closed[hull[shell_at[_rim_corners(soup.vertices, starts, ends)]]] = False
     is_closed[hull[shells.facing != 0]] = True
 
-    low, high = bounds_by_group(hull, shells.low, shells.high)
     turned = (flipped & is_closed[hull])[shells.shell]
-    hull = hull[shells.shell]
-    cones = ((a - ((low + high) / 2)[hull]) * normals).sum(axis=1) * np.where(turned, -1, 1) / 6
-    triangles = np.where(turned[:, None], shells.triangles[:, ::-1], shells.triangles)
+    hull, triangles = hull[shells.shell], shells.triangles.copy()
+    cones[turned], triangles[turned] = -cones[turned], triangles[turned, ::-1]
     return Hulls(triangles, hull, is_closed, np.bincount(hull, cones, hull_count), low, high)
 
 

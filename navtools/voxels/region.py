@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.errors import NavError
+from ..geometry.arrays import by_chunks
+from ..geometry.soup import Soup
 from .grid import LARGEST_CELL, Grid, Point
 from .store import MOST_BYTES
 
@@ -40,13 +42,16 @@ class Outline:
     shadows: np.ndarray  # (T,) m²: its area seen along the three axes, summed
 
     @classmethod
-    def of(cls, corners: np.ndarray) -> "Outline":
-        a, b, c = corners.transpose(1, 0, 2)
-        shadows = np.abs(np.cross(b - a, c - a)).sum(axis=1) / 2
+    def of(cls, soup: Soup) -> "Outline":
+        def measure(rows: slice) -> tuple[np.ndarray, ...]:
+            a, b, c = soup.vertices[soup.triangles[rows].T]
+            shadows = np.abs(np.cross(b - a, c - a)).sum(axis=1) / 2
+            return np.minimum(np.minimum(a, b), c).T, np.maximum(np.maximum(a, b), c).T, shadows
+
+        lows, highs, shadows = by_chunks(measure, len(soup))
         real = (shadows > 0) & np.isfinite(shadows)
-        return cls(
-            np.minimum(np.minimum(a, b), c)[real], np.maximum(np.maximum(a, b), c)[real], shadows[real]
-        )
+        kept = slice(None) if real.all() else real
+        return cls(lows[:, kept].T, highs[:, kept].T, shadows[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +82,11 @@ def estimate(outline: Outline, grid: Grid, region: Region) -> Estimate:
         within, shadow = np.ones(len(outline.lows), bool), outline.shadows.sum()
     chunks = sum(math.prod((high - low).tolist()) for low, high in boxes)
     # A surface meets about as many chunks as its shadows cover; small things meet one each.
-    occupied = len(np.unique(np.floor(outline.lows[within] / edge) @ (1.0, math.pi * 1e4, math.e * 1e9)))
+    places = (np.floor(outline.lows[within, axis] / edge) for axis in range(3))
+    keys = sum(
+        place * weight for place, weight in zip(places, (1.0, math.pi * 1e4, math.e * 1e9), strict=True)
+    )
+    occupied = len(np.unique(keys))
     mixed = min(chunks, math.ceil(max(shadow / edge**2, occupied)))
     volume = grid.chunk_size**3
     return Estimate(boxes, chunks, chunks * volume, chunks * _BYTES_PER_CHUNK + mixed * volume)
@@ -113,12 +122,20 @@ def _clusters(outline: Outline, cell: float) -> Iterator[Box]:
         low, high = lows.min(axis=0), highs.max(axis=0)
         is_vast = np.prod((high - low) / cell + 32) > _VAST
         if is_vast and count < _MOST_BOXES and len(lows) > 1:
-            gap, before = max((_widest_gap(lows[:, i], highs[:, i]) for i in range(3)), key=lambda g: g[0])
+            axes = [i for i in range(3) if _may_have_gap(lows[:, i], _WIDE_GAP * cell)]
+            gaps = (_widest_gap(lows[:, i], highs[:, i]) for i in axes)
+            gap, before = max(gaps, key=lambda each: each[0], default=(0.0, np.empty(0, bool)))
             if gap > _WIDE_GAP * cell:
                 waiting += [(lows[before], highs[before]), (lows[~before], highs[~before])]
                 count += 1
                 continue
         yield low, high
+
+
+def _may_have_gap(lows: np.ndarray, width: float) -> bool:
+    """Without a sort: there is none if some interval begins in every stretch of half that width."""
+    stretches = (lows - lows.min()) / (width / 2)
+    return bool(stretches.max() >= len(lows) or not np.bincount(stretches.astype(np.intp)).all())
 
 
 def _widest_gap(lows: np.ndarray, highs: np.ndarray) -> tuple[float, np.ndarray]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.derived import content_hash
 from ..core.jobs import Job, in_background
-from ..geometry.arrays import expand_ranges, hash_rows, run_starts
+from ..geometry.arrays import by_chunks, expand_ranges, hash_rows, run_starts
 from ..geometry.pairs import touching_boxes
 from ..geometry.shells import WELD
 from ..geometry.soup import Soup
@@ -27,9 +27,12 @@ class Reach:
 
     @classmethod
     def of(cls, corners: np.ndarray) -> "Reach":
-        a, b, c = corners.transpose(1, 2, 0)
-        low, high = overlapped(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c))
-        return cls(np.ascontiguousarray(low, np.int32), np.ascontiguousarray(high, np.int32))
+        def cells(rows: slice) -> tuple[np.ndarray, ...]:
+            a, b, c = corners[rows].transpose(1, 2, 0)
+            ends = overlapped(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c))
+            return tuple(np.ascontiguousarray(end, np.int32) for end in ends)
+
+        return cls(*by_chunks(cells, len(corners)))
 
     def within(self, axis: int, start: int, end: int, among: np.ndarray | None = None) -> np.ndarray:
         """Which of them reach into a slab of cells."""
@@ -69,14 +72,21 @@ def prepare(soup: Soup, grid: Grid) -> Job[Source]:
 
 
 def _prepared(soup: Soup, grid: Grid) -> Source:
-    grid.in_cells(soup.vertices[np.unique(soup.triangles)])  # refuses what is not a position
+    is_used = np.zeros(len(soup.vertices), bool)
+    is_used[soup.triangles] = True
+    grid.in_cells(soup.vertices[is_used])  # refuses what is not a position
     hulls = find_hulls(soup)
-    corners = _snapped(soup.vertices, grid)[hulls.triangles]
+    (points,) = by_chunks(lambda rows: (_snapped(soup.vertices[rows], grid).T,), len(soup.vertices))
+    points = np.ascontiguousarray(points.T)
     names = sorted({soup.material_names[index] for index in np.unique(soup.materials)})
     number_of = {name: number for number, name in enumerate(names, 1)}
     materials = np.array([number_of.get(name, 0) for name in soup.material_names], int)[soup.materials]
     name_hashes = np.array([0, *(int(content_hash(name)[:16], 16) for name in names)], np.uint64)
-    hashes = hash_rows(name_hashes[materials], *corners.reshape(-1, 9).T)
+
+    def hashed(rows: slice) -> tuple[np.ndarray]:
+        return (hash_rows(name_hashes[materials[rows]], *points[hulls.triangles[rows]].reshape(-1, 9).T),)
+
+    (hashes,) = by_chunks(hashed, len(soup))
 
     size = np.prod(hulls.high - hulls.low, axis=1)
     is_solid = hulls.is_closed & (hulls.volumes > 1e-6 * size + 1e-12)
@@ -87,12 +97,12 @@ def _prepared(soup: Soup, grid: Grid) -> Source:
     solid_hulls = solid_hulls[np.lexsort((hull_hashes[solid_hulls], -size[solid_hulls]))]
     rooms, hosts = _rooms_in_solids(hulls, np.flatnonzero(is_room), solid_hulls)
     solids = _solids(
-        hulls, corners, materials, np.r_[solid_hulls, rooms], np.r_[: len(solid_hulls), hosts], grid
+        hulls, points, materials, np.r_[solid_hulls, rooms], np.r_[: len(solid_hulls), hosts], grid
     )
     counted = np.unique(np.r_[solid_hulls, rooms])
     hull_reach = Reach(*overlapped(*(_snapped(end[counted], grid).T for end in (hulls.low, hulls.high))))
 
-    corners, normals, kept = _surface(corners, materials)
+    corners, normals, kept = _surface(points, hulls.triangles, materials)
     reach = Reach.of(corners)
     lone_rooms = np.setdiff1d(np.flatnonzero(is_room & hulls.is_closed), rooms)
     return Source(
@@ -119,18 +129,25 @@ def _snapped(points: np.ndarray, grid: Grid) -> np.ndarray:
     return np.where(np.abs(cells - boundaries) <= np.clip(noise / grid.cell, 1e-6, 0.02), boundaries, cells)
 
 
-def _surface(corners: np.ndarray, materials: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _surface(
+    points: np.ndarray, triangles: np.ndarray, materials: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The corners, normals and numbers of the triangles that have an area, with the most level ones last."""
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    areas = np.linalg.norm(normals, axis=1)
-    kept = np.flatnonzero(areas > 1e-12)
-    upness = np.rint(normals[kept, 2] / areas[kept] * 8).astype(np.int64)
-    kept = kept[(upness * 65536 - materials[kept]).argsort(kind="stable")]
-    corners, normals = corners[kept], normals[kept]
-    a, b, c = corners.transpose(1, 0, 2)
-    on_boundary = (a == b) & (a == c) & (a == np.rint(a))
-    corners -= (on_boundary * np.sign(normals) / 2)[:, None]  # into the cell behind
-    return corners, normals, kept
+
+    def measure(rows: slice) -> tuple[np.ndarray, ...]:
+        a, b, c = points[triangles[rows].T]
+        normals = np.cross(b - a, c - a)
+        areas = np.linalg.norm(normals, axis=1)
+        upness = np.rint(normals[:, 2] / np.maximum(areas, 1e-12) * 8).astype(np.int32)
+        on_boundary = (a == b) & (a == c) & (a == np.rint(a))
+        return normals.T, areas > 1e-12, upness, (on_boundary * np.sign(normals)).astype(np.int8).T
+
+    normals, has_area, upness, outward = by_chunks(measure, len(triangles))
+    kept = np.flatnonzero(has_area)
+    kept = kept[(upness[kept] * 65536 - materials[kept]).argsort(kind="stable")]
+    corners = points[triangles[kept]]
+    corners -= outward.T[kept, None] * np.float32(0.5)  # into the cell behind
+    return corners, normals.T[kept], kept
 
 
 def _rooms_in_solids(hulls: Hulls, rooms: np.ndarray, solids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -146,7 +163,7 @@ def _rooms_in_solids(hulls: Hulls, rooms: np.ndarray, solids: np.ndarray) -> tup
 
 
 def _solids(
-    hulls: Hulls, corners: np.ndarray, materials: np.ndarray, parts: np.ndarray, solid: np.ndarray, grid: Grid
+    hulls: Hulls, points: np.ndarray, materials: np.ndarray, parts: np.ndarray, solid: np.ndarray, grid: Grid
 ) -> Solids:
     """The faces of hulls `parts`, each for a solid. A room with holes has no inside, so its box stands in."""
     order = hulls.hull.argsort(kind="stable")
@@ -154,15 +171,19 @@ def _solids(
     is_closed = hulls.is_closed[parts]
     part, place = expand_ranges(starts[parts], np.diff(starts, append=len(order))[parts] * is_closed)
     faces = order[place]
-    a, b, c = corners[faces].transpose(1, 2, 0)
-    is_upright = (b[0] - a[0]) * (c[1] - a[1]) == (b[1] - a[1]) * (c[0] - a[0])
+
+    def upright(rows: slice) -> tuple[np.ndarray]:
+        a, b, c = points[hulls.triangles[faces[rows]]].transpose(1, 2, 0)
+        return ((b[0] - a[0]) * (c[1] - a[1]) == (b[1] - a[1]) * (c[0] - a[0]),)
+
+    (is_upright,) = by_chunks(upright, len(faces))
     faces, part = faces[~is_upright], part[~is_upright]
 
     leaky = parts[~is_closed]
     is_high = np.array(list(coords_in((0, 0, 0), (2, 2, 2))), bool)[_LID_AND_FLOOR]
     boxes = np.where(is_high, hulls.high[leaky, None, None], hulls.low[leaky, None, None])
     return Solids(
-        np.concatenate([corners[faces], _snapped(boxes, grid).reshape(-1, 3, 3)]),
+        np.concatenate([points[hulls.triangles[faces]], _snapped(boxes, grid).reshape(-1, 3, 3)]),
         np.r_[solid[part], solid[~is_closed].repeat(4)],
         np.r_[materials[faces] * (hulls.volumes[hulls.hull[faces]] > 0), np.zeros(4 * len(leaky), int)],
     )

@@ -12,7 +12,7 @@ import numpy as np
 from ..geometry.arrays import expand_ranges
 from .grid import overlapped
 
-_COLUMNS_PER_BATCH = 200_000
+_COLUMNS_PER_BATCH = 40_000
 
 
 def surface_cells(

@@ -19,6 +19,7 @@ from .store import Chunk, Voxels, compact
 from .surface import surface_cells
 
 WHOLE_LEVEL = Region()
+_NOTHING = Outline(np.empty((0, 3)), np.empty((0, 3)), np.empty(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def estimate_job(soup: Soup, grid: Grid, region: Region) -> Job[Estimate]:
     """What `voxelise` would cost, or the refusal that it would give."""
 
     def work() -> Estimate:
-        outline = Outline.of(soup.corners())
+        outline = Outline.of(soup)
         if region.bounds is None and not len(outline.lows):
             raise NavError("There are no faces to voxelise. Add or choose some geometry.")
         return affordable_estimate(outline, grid, region)
@@ -73,7 +74,7 @@ def estimate_job(soup: Soup, grid: Grid, region: Region) -> Job[Estimate]:
 
 def voxelise_box(voxels: Voxels, source: Source, low: np.ndarray, high: np.ndarray) -> Job[None]:
     """Make known whatever is unknown in a box in metres. One source serves any number of boxes."""
-    (box,) = affordable_estimate(Outline.of(np.empty((0, 3, 3))), voxels.grid, Region((low, high))).boxes
+    (box,) = affordable_estimate(_NOTHING, voxels.grid, Region((low, high))).boxes
     chunks = yield from _made(voxels, source, [c for c in coords_in(*box) if c not in voxels.chunks], ())
     for coord, chunk in chunks.items():
         voxels.put(coord, chunk)

@@ -213,6 +213,8 @@ def _follow_tiles(state: GroundState, key: int, held: SceneNavmesh, plan: BakePl
         held.draft, held.revision = rebuilding.draft_tiles(held), held.revision + 1
         return
     yield from _store_rebuilt(state, key, held, plan.settings, rebake)
+    if total:
+        yield Progress(1.0, "Rebuilding tiles", shows_result=True)
 
 
 def _store_rebuilt(
