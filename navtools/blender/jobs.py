@@ -1,7 +1,9 @@
 """The one job runner: it advances jobs in slices, from a timer or from a modal operator."""
 
+import gc
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -85,6 +87,17 @@ def titled_tasks() -> list[Task]:
     return [task for task in _tasks.values() if task.title]
 
 
+@contextmanager
+def _short_collections() -> Iterator[None]:
+    """A full garbage collection visits all of Blender's Python objects, which takes several slices' time."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+@_short_collections()
 def advance(task: Task, seconds: float = SLICE_SECONDS) -> None:
     """Run one slice, and hand over the result if the job ends in it."""
     deadline = time.perf_counter() + seconds
