@@ -1,4 +1,4 @@
-"""The zip and the demo, each in a process of its own."""
+"""The zip, the pip package and the demo, each in a process of its own."""
 
 import os
 import subprocess
@@ -49,6 +49,20 @@ def test_the_zip_installs_bakes_and_leaves_nothing_behind(tmp_path):
     assert float(done.stdout.split("area")[-1]) == pytest.approx(
         1.4 * 1.4, abs=0.03
     )  # the default cube's top
+
+
+def test_the_wheel_bakes_outside_the_checkout(tmp_path):
+    source = dev.copy_to(tmp_path / "source", ["navtools", "pyproject.toml", *dev.PAPERS])
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps"]
+    subprocess.run([*pip, "--target", tmp_path / "site", source], check=True, timeout=300)
+    assert (tmp_path / "site" / "navtools" / "formats" / "asset.schema.json").exists()
+    (tmp_path / "étage ü.obj").write_text("v 0 0 0\nv 4 0 0\nv 4 0 -3\nv 0 0 -3\nf 1 2 3 4\n")
+    command = [sys.executable, "-m", "navtools", "bake", "étage ü.obj", "-o", "地图.json"]
+    variables = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    area = load_asset(tmp_path / "地图.json").navmesh().triangle_areas().sum()
+    assert area == pytest.approx(3.4 * 2.4, abs=0.05)
 
 
 def test_the_demo_gives_a_navmesh_a_path_and_a_picture(tmp_path):
