@@ -1,11 +1,12 @@
 """Baking, converting, paths and files, through the operators."""
 
 import json
+import math
 
 import bpy
 import numpy as np
 import pytest
-from mathutils import Matrix
+from mathutils import Euler, Matrix, Vector
 from scenery import add, exported, navmesh, reload
 from shapes import box, level, quad, slab
 
@@ -14,7 +15,7 @@ from navtools.blender.ground import baking, path_preview, store
 from navtools.blender.ground.picture import first_hit
 from navtools.blender.ground.settings import agent_profiles
 from navtools.blender.ground.state import active_navmesh
-from navtools.blender.picking import Pointer
+from navtools.blender.picking import Pointer, clear_view
 from navtools.blender.reading import read_soup
 from navtools.core.jobs import drain
 
@@ -294,3 +295,14 @@ def test_a_converted_navmesh_keeps_the_area_types_of_its_faces(context, tmp_path
         assert [area.name for area in asset.areas] == ["default", "sand", "mud"]
         assert set(asset.navmesh().areas) == {2}
         reload(tmp_path / "level.blend")
+
+
+def test_a_view_turns_only_to_see_past_the_level(context):
+    add(level(slab(-20, 20, -20, 20), box((-5, -1.5, 0), (5, -1, 4))))
+    from_south = Euler((math.radians(60), 0, 0)).to_quaternion()
+    assert clear_view(context, (12, 0, 0.1), from_south, 8) == (from_south, 8)
+    rotation, distance = clear_view(context, (0, 0, 0.1), from_south, 8)
+    _, y, z = rotation @ Vector((0, 0, 1))
+    assert distance == 8 and (y >= 0 or z / -y > 3.9)  # north of the wall, or over it
+    add(box((-4, -0.9, 0), (4, 4, 3), "Room"))
+    assert 3 < clear_view(context, (0, 0, 0.1), from_south, 8)[1] < math.hypot(4, 4, 3)

@@ -5,12 +5,12 @@ import importlib
 import bpy
 
 # Pixels from the top of the sidebar.
-BAKE_BUTTON, DISPLAY_HEADER, OBSTACLES_HEADER = 50, 421, 447
+BAKE_BUTTON, LEVEL_HEADER, DISPLAY_HEADER = 50, 237, 263
 
 
 def steps(ui):
     stage = importlib.import_module(f"{ui.extension}.devtools.stage")
-    stage.open_panels(*(f"NAVTOOLS_PT_{name}" for name in ("navmesh", "agent", "path", "export")))
+    stage.open_panels(*(f"NAVTOOLS_PT_{name}" for name in ("navmesh", "obstacles", "path", "export")))
     yield from stage.clear_stage(ui)
     stage.module(ui, "samples.level").add_to_sample(bpy.context)
     stage.look(ui, (4.5, -1, 0), 50)
@@ -45,6 +45,6 @@ def steps(ui):
     bpy.context.scene.cursor.location = (-1, -8.2, 0)
     with ui.viewport():
         bpy.ops.navtools.add_obstacle(shape="CYLINDER")
-    yield from stage.click_sidebar(ui, OBSTACLES_HEADER)
+    yield from stage.click_sidebar(ui, LEVEL_HEADER)
     yield from stage.settle(ui)
     yield from ui.shot("obstacle")

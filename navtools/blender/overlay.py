@@ -27,6 +27,7 @@ layer = Signal()  # (context) -> Iterable[Drawing | Label]; runs on every redraw
 # How far drawings come toward the eye, as a share of their distance, so as not to flicker with the floor.
 _NUDGES = {"TRIS": 0.002, "LINES": 0.003, "POINTS": 0.003}
 _HIDDEN_ALPHA = 0.35
+_PLATE = (0.06, 0.06, 0.06, 0.72)
 
 
 @dataclass(eq=False)
@@ -149,7 +150,7 @@ def _shader(drawing: Drawing) -> Any:
     return gpu.shader.from_builtin(name)
 
 
-def _draw(drawing: Drawing, viewport: tuple[int, int], pixel: float) -> None:
+def _draw(drawing: Drawing, viewport: tuple[int, int], pixel: float, on_screen: bool = False) -> None:
     shader = _shader(drawing)
     uniform = drawing.colour.ndim == 1
     if drawing.batch is None:
@@ -164,7 +165,7 @@ def _draw(drawing: Drawing, viewport: tuple[int, int], pixel: float) -> None:
         shader.uniform_float("lineWidth", drawing.size * pixel)
     elif drawing.primitive == "POINTS":
         gpu.state.point_size_set(drawing.size * pixel)
-    passes = [("LESS_EQUAL", 1.0)]
+    passes = [("NONE" if on_screen else "LESS_EQUAL", 1.0)]
     if drawing.xray:
         passes = [("GREATER", _HIDDEN_ALPHA), *passes] if uniform else [("NONE", 1.0)]
     gpu.state.depth_mask_set(drawing.solid)
@@ -192,20 +193,32 @@ def _draw_labels() -> None:
     context = bpy.context
     pixel, scale = context.preferences.system.ui_scale, metres_per_unit(context.scene)
     blf.size(0, 13 * pixel)
-    blf.enable(0, blf.SHADOW)
-    blf.shadow(0, 6, 0.0, 0.0, 0.0, 1.0)
-    taken: list[tuple[float, float, float]] = []  # left, right and height; the first label at a spot wins
+    placed: list[tuple[Label, float, float, float]] = []  # left, right, baseline; the first at a spot wins
     for label in _labels:
         at = location_3d_to_region_2d(context.region, context.region_data, np.asarray(label.position) / scale)
-        if at is None:
+        if at is None or not (0 <= at.x <= context.region.width and 0 <= at.y <= context.region.height):
             continue
-        right = at.x + blf.dimensions(0, label.text)[0]
-        if not any(at.x < end and start < right and abs(at.y - y) < 14 * pixel for start, end, y in taken):
-            taken.append((at.x, right, at.y))
-            blf.color(0, *label.colour)
-            blf.position(0, at.x + 12 * pixel, at.y + 8 * pixel, 0)
-            blf.draw(0, label.text)
-    blf.disable(0, blf.SHADOW)
+        left, y = at.x + 12 * pixel, at.y + 8 * pixel
+        right = left + blf.dimensions(0, label.text)[0]
+        if not any(
+            left < end and start < right and abs(y - line) < 18 * pixel for _, start, end, line in placed
+        ):
+            placed.append((label, left, right, y))
+    if placed:
+        _draw_plates(np.array([each[1:] for each in placed]), pixel)
+    for label, left, _, y in placed:
+        blf.color(0, *label.colour)
+        blf.position(0, left, y, 0)
+        blf.draw(0, label.text)
+
+
+def _draw_plates(lines: np.ndarray, pixel: float) -> None:
+    """A dark ground behind each (left, right, baseline), or pale text would be lost on a pale floor."""
+    x, y = lines[:, :2] + np.array((-4, 4)) * pixel, lines[:, 2:] + np.array((-5, 13)) * pixel
+    corners = np.stack([x[:, [0, 1, 1, 0, 1, 0]], y[:, [0, 0, 1, 0, 1, 1]], np.zeros((len(x), 6))], axis=-1)
+    gpu.state.blend_set("ALPHA")
+    _draw(triangles(corners, _PLATE), (0, 0), pixel, on_screen=True)
+    gpu.state.blend_set("NONE")
 
 
 def register() -> None:

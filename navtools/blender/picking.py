@@ -1,17 +1,20 @@
 """What is under the mouse, in metres."""
 
 from dataclasses import dataclass
+from math import pi, radians
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy_extras import view3d_utils
-from mathutils import Vector
+from mathutils import Euler, Quaternion, Vector
 
 from .units import metres_per_unit
 
 GRAB_PIXELS = 18
 _MOST_LAYERS = 64
+_TILTS = (25, 55, 80)  # degrees from looking straight down
+_OWN_SURFACE = 0.02  # of the distance: what lies this near a point does not hide it
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +48,22 @@ class Pointer:
         return self.origin + distance * self.direction if distance >= 0 else None
 
     def on_level(self, context: bpy.types.Context) -> Hit | None:
-        """The first visible surface under the mouse. It looks through nav objects, navmeshes aside."""
-        scale, depsgraph = metres_per_unit(context.scene), context.evaluated_depsgraph_get()
-        origin, direction = Vector(self.origin / scale), Vector(self.direction)
-        for _ in range(_MOST_LAYERS):
-            found, position, normal, _, obj, _ = context.scene.ray_cast(depsgraph, origin, direction)
-            if not found:
-                break
-            # A navmesh lies on the floor, so stepping past it could step past the floor too.
-            if obj.original.navtools.kind in ("", "navmesh"):
-                return Hit(np.array(position) * scale, np.array(normal), obj.original.name_full)
-            origin = position + direction * max(position.length * 1e-6, 1e-4)
-        return None
+        return level_hit(context, self.origin, self.direction)
+
+
+def level_hit(context: bpy.types.Context, start: np.ndarray, heading: np.ndarray) -> Hit | None:
+    """The first visible surface along a ray. It looks through nav objects, navmeshes aside."""
+    scale, depsgraph = metres_per_unit(context.scene), context.evaluated_depsgraph_get()
+    origin, direction = Vector(start / scale), Vector(heading)
+    for _ in range(_MOST_LAYERS):
+        found, position, normal, _, obj, _ = context.scene.ray_cast(depsgraph, origin, direction)
+        if not found:
+            break
+        # A navmesh lies on the floor, so stepping past it could step past the floor too.
+        if obj.original.navtools.kind in ("", "navmesh"):
+            return Hit(np.array(position) * scale, np.array(normal), obj.original.name_full)
+        origin = position + direction * max(position.length * 1e-6, 1e-4)
+    return None
 
 
 def pointer_at(context: bpy.types.Context, x: int, y: int) -> Pointer | None:
@@ -83,13 +90,33 @@ def pointer_in(scene: bpy.types.Scene, region: bpy.types.Region, x: float, y: fl
 
 
 def look_at(context: bpy.types.Context, position: Any, distance: float = 8.0) -> None:
-    """Centre the 3D views of this window on a point."""
+    """Centre the 3D views of this window on a point, and turn them if the level would hide it."""
     scale = metres_per_unit(context.scene)
     for area in context.screen.areas if context.screen else ():
         if area.type == "VIEW_3D":
-            view = area.spaces.active.region_3d
-            view.view_location = np.asarray(position) / scale
-            view.view_distance = distance / scale
+            view, room = area.spaces.active.region_3d, distance
+            if view.view_perspective == "PERSP":
+                view.view_rotation, room = clear_view(context, position, view.view_rotation, distance)
+            view.view_location, view.view_distance = np.asarray(position) / scale, room / scale
+
+
+def clear_view(
+    context: bpy.types.Context, position: Any, now: Quaternion, distance: float
+) -> tuple[Quaternion, float]:
+    """The least turned view from which a point shows, and how far back it can stand. Indoors that is less."""
+    heading = now.to_euler().z
+    others = (Euler((radians(tilt), 0, heading + turn * pi / 4)) for tilt in _TILTS for turn in range(8))
+    rotations = sorted((each.to_quaternion() for each in others), key=lambda each: -abs(each.dot(now)))
+    best = now.copy(), 0.0
+    for rotation in (now.copy(), *rotations):
+        back = np.array(rotation @ Vector((0, 0, 1)))
+        origin = np.asarray(position) + back * distance * _OWN_SURFACE
+        hit = level_hit(context, origin, back)
+        room = 0.9 * float(np.linalg.norm(hit.position - position)) if hit else distance
+        if room >= distance:
+            return rotation, distance
+        best = max(best, (rotation, room), key=lambda each: each[1])
+    return best if best[1] > distance / 4 else (now.copy(), distance)
 
 
 def _covers(region: bpy.types.Region, x: int, y: int) -> bool:
