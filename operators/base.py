@@ -7,6 +7,7 @@ import bpy
 from ..navtools.blender import events, jobs
 from ..navtools.blender.picking import Pointer, pointer_at
 from ..navtools.blender.properties import check_editable
+from ..navtools.blender.undo_guard import outside_undo
 from ..navtools.core.errors import NavError
 from ..navtools.core.jobs import Job, drain
 
@@ -22,13 +23,20 @@ class NavOperator:
     def run(self, context: bpy.types.Context) -> None:
         raise NotImplementedError
 
+    def is_undoable(self, context: bpy.types.Context) -> bool:
+        """A step in Edit Mode records the edited data alone."""
+        return "UNDO" in self.bl_options and context.mode == "OBJECT"
+
     def check_scene(self, scene: bpy.types.Scene) -> None:
         check_editable(scene)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        makes_step = False  # even one that is refused may first have caught up with background work
         try:
-            self.check_scene(context.scene)
-            self.run(context)
+            with outside_undo(lambda: makes_step):
+                self.check_scene(context.scene)
+                self.run(context)
+                makes_step = self.is_undoable(context)
         except NavError as error:
             return self.refuse(error)
         events.redraw()
@@ -85,7 +93,8 @@ class JobOperator(NavOperator):
         errors: list[NavError] = []
         try:
             self.check_scene(context.scene)
-            job = self.job(context)
+            with outside_undo():
+                job = self.job(context)
         except NavError as error:
             return self.refuse(error)
         self._results, self._errors, self._scene = results, errors, context.scene.session_uid
@@ -119,7 +128,8 @@ class JobOperator(NavOperator):
         if self._errors:
             return self.refuse(self._errors[0])
         try:
-            self.finish(context, self._results[0])
+            with outside_undo(lambda: self.is_undoable(context)):
+                self.finish(context, self._results[0])
         except NavError as error:
             return self.refuse(error)
         return {"FINISHED"}
@@ -170,7 +180,8 @@ class ClickTool(NavOperator):
         self.done = self._held = False
         try:
             self.check_scene(context.scene)
-            self.begin(context)
+            with outside_undo():
+                self.begin(context)
         except NavError as error:
             return self.refuse(error)
         ClickTool.active = type(self)

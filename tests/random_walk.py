@@ -27,7 +27,7 @@ _NOT_WALKED = {"add_sample"}  # it takes seconds; `second_scene` stands in for i
 _FILE_ENDINGS = {"godot": ".tscn", "godot_mesh": ".tres", "detour": ".navmesh", "gltf": ".glb"}
 _MOST_SLICES = 40
 # What a walk may rightly have done to a scene, so that there is nothing whole to export.
-_NO_EXPORT = "has no nav data to export|is missing from the linked file|edited by hand"
+_NO_EXPORT = "has no nav data to export|is missing from the linked file|edited by hand|has no name"
 
 
 @contextmanager

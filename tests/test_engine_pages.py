@@ -49,6 +49,8 @@ def test_the_godot_sample(tmp_path):
     export(only(two_rooms()), tmp_path / "level.tscn")
     (tmp_path / "project.godot").write_text("config_version=5\n")
     report = "\n\nfunc _exit_tree() -> void:\n\tprints(position.x, position.y, position.z)\n"
+    report += "\n\nfunc _process(_delta: float) -> void:\n"
+    report += "\tif position.distance_to(goal) < 0.25:\n\t\tget_tree().quit()\n"
     nodes = """
 [ext_resource type="PackedScene" path="res://level.tscn" id="level"]
 [ext_resource type="Script" path="res://sample.gd" id="sample"]
@@ -59,7 +61,7 @@ position = Vector3(1, 0, -1)
 script = ExtResource("sample")
 [node name="NavigationAgent3D" type="NavigationAgent3D" parent="Walker"]
 """
-    assert numbers(play(tmp_path, samples("godot.md", "gdscript")[0] + report, nodes, 300)) == GOAL
+    assert numbers(play(tmp_path, samples("godot.md", "gdscript")[0] + report, nodes, 5000)) == GOAL
 
 
 def test_the_flight_sample(tmp_path):

@@ -301,6 +301,18 @@ def test_a_job_outlives_the_objects_that_it_began_with(world, monkeypatch, name,
     assert not {"Floor", "Gate"} <= set(bpy.data.objects.keys())
 
 
+def test_undo_is_safe_after_a_background_job_has_added_objects(world):
+    """Unguarded, Blender crashes here."""
+    preferences, before = bpy.context.preferences, nav_data()
+    for count in (1, 1, 4):
+        bpy.context.scene.navtools_flights.flights[0].count = count
+        bpy.ops.ed.undo_push()
+    assert len(differences(before, nav_data())) == 3  # the new flyers
+    bpy.ops.ed.undo()
+    assert differences(before, nav_data()) == []
+    assert not preferences.view.show_developer_ui and not preferences.experimental.use_undo_legacy
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_a_random_walk_raises_nothing_and_leaves_a_scene_that_exports(start, tmp_path, seed):
     walk = Walk(seed, start, tmp_path)

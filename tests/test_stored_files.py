@@ -19,6 +19,7 @@ from devtools.checkout import load_extension
 from navtools import NavError, NavQuery, load_asset, save_asset
 from navtools.blender import jobs
 from navtools.blender.properties import FORMAT_VERSION
+from navtools.blender.sections import scene_to_asset
 
 STORED = Path(__file__).parent / "stored"
 VERSIONS = range(1, FORMAT_VERSION + 1)
@@ -53,7 +54,9 @@ def assert_whole(blend, version, folder):
     bpy.ops.wm.open_mainfile(filepath=str(blend), load_ui=False)
     assert lost(document(STORED / f"format-{version}.values.json"), stored_values()) == []
     jobs.finish_all()
-    nav.export_json(filepath=str(folder / "now.json"))
+    warnings = []
+    save_asset(scene_to_asset(bpy.context, warnings.append), folder / "now.json")
+    assert [each for each in warnings if "left out for 'ogre'" not in each] == []  # nothing is out of date
     assert lost(document(STORED / f"format-{version}.json"), document(folder / "now.json")) == []
 
 

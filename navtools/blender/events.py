@@ -15,6 +15,7 @@ from bpy.app.handlers import persistent
 from .properties import area_indices
 from .signals import Signal, on_retagged
 from .tags import NAV, Tag, Tagging, boolean_operands
+from .undo_guard import outside_undo
 from .units import metres_per_unit
 
 on_change = Signal()  # (scene, changes): edits, and what an animation moves
@@ -133,7 +134,8 @@ def _report(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, names: set[
         frozenset(tag.kind for _, tag in (*known, *inside) if tag.kind),
     )
     if changes != Changes():
-        on_change.send(scene, changes)
+        with outside_undo():
+            on_change.send(scene, changes)
 
 
 @on_retagged
@@ -185,12 +187,14 @@ def _resume(*_arguments: Any) -> None:
     scene = bpy.context.scene
     if scene is not None and scene.navtools.collection is not None:
         watch(scene, bpy.context.view_layer)
-        on_resume.send(scene)
+        with outside_undo():
+            on_resume.send(scene)
 
 
 @persistent
 def _saved(*_arguments: Any) -> None:
-    on_saved.send(bpy.context.scene)
+    with outside_undo():
+        on_saved.send(bpy.context.scene)
 
 
 _HANDLERS = [

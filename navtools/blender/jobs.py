@@ -13,6 +13,7 @@ import bpy
 from ..core.errors import NavError
 from ..core.jobs import Job, Progress
 from . import events
+from .undo_guard import outside_undo
 
 SLICE_SECONDS = 0.02  # a slice ends at the first yield after this long
 _IDLE_SECONDS = 0.002
@@ -123,8 +124,9 @@ def advance(task: Task, seconds: float = SLICE_SECONDS) -> None:
 
 def run_slice() -> bool:
     """Give every background job one slice now, delays aside. Returns whether any is left."""
-    for task in background_tasks():
-        advance(task)
+    with outside_undo():
+        for task in background_tasks():
+            advance(task)
     return bool(background_tasks())
 
 
@@ -147,9 +149,10 @@ def _tick() -> float | None:
     due = [task for task in background_tasks() if task.due <= time.perf_counter()]
     if next(_ticks) % _URGENT_SHARE:
         due = [task for task in due if task.urgent] or due
-    for task in due:
-        advance(task, SLICE_SECONDS / len(due))
     if due:
+        with outside_undo():
+            for task in due:
+                advance(task, SLICE_SECONDS / len(due))
         _redraw_now_and_then(any(running(task.key) is not task for task in due))
     waits = [task.due - time.perf_counter() for task in background_tasks()]
     return min(max(min(waits), _IDLE_SECONDS), 0.02) if waits else None

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -10,6 +11,8 @@ import numpy as np
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
+
+_NUMPY_SCALAR = re.compile(r"np\.(?:float|u?int)\d+\(([^()]*)\)")
 
 log = logging.getLogger("navtools")
 
@@ -22,9 +25,14 @@ def content_hash(*parts: object) -> str:
             digest.update(f"{part.dtype}{part.shape}".encode())
             digest.update(part.tobytes())
         else:
-            digest.update(part if isinstance(part, bytes) else repr(part).encode())
+            digest.update(part if isinstance(part, bytes) else _spelled(part).encode())
         digest.update(b"\0")
     return digest.hexdigest()
+
+
+def _spelled(value: object) -> str:
+    """Hashes are saved, so they must not change with numpy 2's `np.float64(1.0)`."""
+    return _NUMPY_SCALAR.sub(r"\1", repr(value))
 
 
 @dataclass(frozen=True)

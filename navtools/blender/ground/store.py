@@ -198,7 +198,9 @@ def _shape_hash(obj: bpy.types.Object) -> str:
         mesh.attributes["position"].data.foreach_get("vector", positions)
         mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
     sums = (zlib.crc32(positions.data), zlib.crc32(corners.data)) if len(corners) else ()
-    return content_hash(sums, np.array(obj.matrix_basis) + 0.0, obj.parent is None, len(obj.modifiers))
+    return content_hash(
+        sums, np.array(obj.matrix_basis, np.float64) + 0.0, obj.parent is None, len(obj.modifiers)
+    )
 
 
 def register() -> None:

@@ -118,7 +118,7 @@ def _scattered(context: bpy.types.Context, scatterers: set[bpy.types.Object]) ->
             continue
         obj, root = instance.object.original, instance.parent.original
         if obj.navtools.kind in _AUTHORED and root in scatterers:
-            placed = np.array(instance.matrix_world)
+            placed = np.array(instance.matrix_world, np.float64)
             placed[:3] *= metres_per_unit(scene)
             home = homes.get(obj) or homes.setdefault(obj, next(iter(obj.users_collection), None))
             outer = placed @ np.linalg.pinv(world_matrix(scene, obj))
