@@ -13,8 +13,8 @@ def own_properties(rna: Any) -> list[Any]:
 
 
 def is_group(field: Any) -> bool:
-    base = field.type in ("POINTER", "COLLECTION") and field.fixed_type.base
-    return bool(base) and base.identifier == "PropertyGroup"
+    base = field.fixed_type.base if field.type in ("POINTER", "COLLECTION") else None
+    return base is not None and base.identifier == "PropertyGroup"
 
 
 def settings_of(rna: Any) -> list[Any]:

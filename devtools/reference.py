@@ -37,15 +37,15 @@ _NO_LIMIT = 1e5  # limits this far out only guard against overflow
 
 _SETTINGS = """# Settings
 
-Every setting, with its tooltip. Lengths are in metres and angles in degrees, whatever the scene's unit scale. A
-script reaches a setting by the path under its heading, as in `scene.navtools_ground.auto_rebake`. These names last
-from release to release; properties that are not listed here are internal.
+Every setting, with its tooltip. Lengths are in metres and angles in degrees, whatever the scene's unit scale.
+A script reaches a setting by the path under its heading, as in `scene.navtools_ground.auto_rebake`. These
+names last from release to release; properties that are not listed here are internal.
 """
 _OPERATORS = """# Operators
 
-Every button is an operator in `bpy.ops.navtools`, and these names last from release to release. From a script, one
-returns when its work is done, and bad input raises a `RuntimeError` with the message that a designer would see.
-Points are in metres. Those marked *clicks* need the mouse in a 3D view.
+Every button is an operator in `bpy.ops.navtools`, and these names last from release to release. From a
+script, one returns when its work is done, and bad input raises a `RuntimeError` with the message that a
+designer would see. Points are in metres. Those marked *clicks* need the mouse in a 3D view.
 """
 _FOOTER = "\n`python3 dev.py reference` writes this page from the extension itself.\n"
 

@@ -1,4 +1,4 @@
-"""The sample scene. Each part of it is a module with an `ORDER` and an `add_to_sample(context)`; low orders go first."""
+"""The sample. Each part is a module with an `ORDER` and an `add_to_sample(context)`; low ones go first."""
 
 import importlib
 import pkgutil

@@ -27,7 +27,7 @@ _NOT_WALKED = {"add_sample"}  # it takes seconds; `second_scene` stands in for i
 _FILE_ENDINGS = {"godot": ".tscn", "godot_mesh": ".tres", "detour": ".navmesh", "gltf": ".glb"}
 _MOST_SLICES = 40
 # What a walk may rightly have done to a scene, so that there is nothing whole to export.
-_NO_EXPORT = "has no nav data to export|is missing from the linked file|edited by hand|has no name"
+_NO_EXPORT = "has no nav data to export|is missing from the linked file|edited by hand"
 
 
 @contextmanager
@@ -51,7 +51,7 @@ class Walk:
             self.operate: 40,
             self.change_setting: 14,
             self.select: 12,
-            self.undo: 6,
+            self.undo: 10,
             self.redo: 3,
             self.switch_mode: 4,
             self.delete: 4,

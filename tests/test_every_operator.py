@@ -8,7 +8,7 @@ from contextlib import suppress
 import bpy
 import pytest
 from random_walk import Walk, save_start, watching
-from scenery import add
+from scenery import add, exported
 from shapes import slab
 from stored_data import stored_values
 
@@ -299,6 +299,14 @@ def test_a_job_outlives_the_objects_that_it_began_with(world, monkeypatch, name,
     monkeypatch.setattr("navtools_ext.operators.base.drain", drain_and_delete)
     try_to(press)
     assert not {"Floor", "Gate"} <= set(bpy.data.objects.keys())
+
+
+def test_a_half_edited_role_does_not_stop_the_export(world, tmp_path):
+    roles, warnings = bpy.context.scene.navtools_playtest.roles, []
+    roles[0].givers[0].job, roles[0].givers[0].makes = "craft", ""
+    asset = exported(tmp_path, warnings)
+    assert [role.name for role in asset.playtest.roles] == [roles[1].name] and len(asset.navmeshes) == 2
+    assert any(f"Role '{roles[0].name}'" in each and "left out" in each for each in warnings)
 
 
 def test_undo_is_safe_after_a_background_job_has_added_objects(world):

@@ -17,7 +17,7 @@ from .undo_guard import outside_undo
 
 SLICE_SECONDS = 0.02  # a slice ends at the first yield after this long
 _IDLE_SECONDS = 0.002
-_SLICES_PER_REDRAW = 8
+_SLICES_PER_REDRAW = 12
 _URGENT_SHARE = 8  # beside an urgent job, the others run in one tick of this many
 
 

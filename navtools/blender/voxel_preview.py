@@ -102,7 +102,8 @@ def _rebuild_job(context: bpy.types.Context) -> Job[None]:
     stamp = _stamp(context.scene, view)
     meshes = yield from block_meshes(voxel_world.world(context.scene), view)
     scene = bpy.context.scene
-    if scene.session_uid == scene_id and _stamp(scene, View.of(scene)) == stamp:
+    is_being_edited = any(obj.data.is_editmode for obj in own_objects(scene, KIND))
+    if scene.session_uid == scene_id and _stamp(scene, View.of(scene)) == stamp and not is_being_edited:
         show(scene, view, meshes)
 
 

@@ -24,7 +24,7 @@ from .types import store_guard_type, store_role
 @exporter
 def _export(context: bpy.types.Context, asset: Asset, warn: Warn) -> Asset:
     scene = context.scene
-    settings, markup = scene.navtools_playtest, read_markup(context, playtest_objects(scene))
+    settings, markup = scene.navtools_playtest, read_markup(context, playtest_objects(scene), warn)
     if markup.control_points and any(len(navmesh.triangles) for navmesh in asset.navmeshes[:1]):
         airspace = Airspace(drain(read_level(context, None)).index, read_limits(context, sky_objects(scene)))
         scenario = Scenario(

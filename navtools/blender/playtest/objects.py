@@ -1,7 +1,7 @@
 """Spawns, control points, points of interest, darkness, targets and moving obstacles as objects."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -141,7 +141,20 @@ def pose_of(matrices: np.ndarray) -> np.ndarray:
     return np.nan_to_num(np.concatenate([matrices[..., :3, 3], yaw[..., None]], axis=-1), posinf=0, neginf=0)
 
 
-def read_markup(context: bpy.types.Context, found: Found) -> PlaytestMarkup:
+def read_markup(
+    context: bpy.types.Context, found: Found, warn: Callable[[str], None] | None = None
+) -> PlaytestMarkup:
+    """With `warn`, a guard type or a role that is half edited is left out, and does not stop the rest."""
+
+    def each_of(read: Callable[[Any], Any], entries: Any) -> Iterator[Any]:
+        for entry in entries:
+            try:
+                yield read(entry)
+            except NavError as error:
+                if warn is None:
+                    raise
+                warn(f"{error} It is left out until then.")
+
     scene = context.scene
     settings = scene.navtools_playtest
     prisms = [(obj.name_full, prism_around(object_points(context, obj))) for obj in found[DARK]]
@@ -156,8 +169,8 @@ def read_markup(context: bpy.types.Context, found: Found) -> PlaytestMarkup:
             for obj in found[PLACE]
         ),
         dark_volumes=tuple(DarkVolume(name, prism) for name, prism in prisms if prism),
-        guard_types=tuple(map(read_guard_type, settings.guard_types)),
-        roles=tuple(map(read_role, settings.roles)),
+        guard_types=tuple(each_of(read_guard_type, settings.guard_types)),
+        roles=tuple(each_of(read_role, settings.roles)),
     )
 
 
