@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from baking import baked, plan_areas
-from shapes import box, level, quad, slab
+from shapes import box, level, moved, quad, slab
 
 from navtools.core.errors import NavError
 from navtools.core.jobs import drain
@@ -49,6 +49,16 @@ def test_degenerate_faces_and_loose_nans_beside_a_good_floor_do_no_harm():
     result = drain(bake(level(floor, junk), BakeSettings()))
     assert plan_areas(result.navmesh).sum() == pytest.approx(8.4**2, abs=0.01)
     assert result.warnings == ("'Junk' has only faces without area. Check its scale.",)
+
+
+@pytest.mark.parametrize("degrees", [0, 31])
+def test_a_needle_without_area_does_not_block_but_a_wire_does(degrees):
+    def area(width):
+        line = Soup.of([(4, 0, 0), (4, 4.5, 0.75 + width), (4, 9, 1.5)], [(0, 1, 2)], "Line")
+        baked = drain(bake(moved(level(slab(0, 9, 0, 9), line), degrees), BakeSettings()))
+        return plan_areas(baked.navmesh).sum()
+
+    assert area(0) == pytest.approx(8.4**2, abs=0.05) and area(0.002) < 8.4**2 - 3
 
 
 @pytest.mark.parametrize("half", [2000, 300_000])

@@ -1,7 +1,7 @@
 """What the bake needs to know of each triangle that takes more than one tile to tell."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from ...geometry.soup import BLOCKS_WALKERS, WALKABLE, Soup
 from .patch import FLOOR, NOTHING
 
 FURTHEST = 1e6  # metres from the origin
+_THINNEST = 5e-5  # metres, about the rounding of a level file
 _CREASE = math.cos(math.radians(15))
 
 
@@ -31,7 +32,7 @@ class Faces:
         if not concerned.all():
             soup = soup.select(concerned)
         _check_coordinates(soup)
-        shells = find_shells(soup)
+        shells = _without_needles(find_shells(soup))
         coordinates = np.ascontiguousarray(soup.vertices.T)
         (vertex_hashes,) = by_chunks(lambda rows: (hash_rows(*coordinates[:, rows]),), len(soup.vertices))
         shell_hashes = hash_rows(shells.facing, *(np.hstack([shells.low, shells.high]).T * shells.bottomless))
@@ -91,6 +92,16 @@ class Faces:
 def rises(run: np.ndarray, climb: np.ndarray) -> np.ndarray:
     """Which ridges are followed along their length. Lattice lines cut the others often enough."""
     return np.abs(climb) > 0.25 * run
+
+
+def _without_needles(shells: Shells) -> Shells:
+    """A shell with length but no area is invisible, and would block like a wire. It shrinks to a point."""
+    least = _THINNEST * np.linalg.norm(shells.high - shells.low, axis=1)
+    needles = np.bincount(shells.shell, shells.sizes, len(least)) < least
+    if not needles.any():
+        return shells
+    shrunk = np.where(needles[shells.shell, None], shells.triangles[:, :1], shells.triangles)
+    return replace(shells, triangles=shrunk)
 
 
 def _check_coordinates(soup: Soup) -> None:
