@@ -17,7 +17,7 @@ SUBJECTS = {
     "Navmeshes and paths": r"ground\.|operators\.(navmesh|agents|live|path|sample|colours)$",
     "Markup and route checks": r"markup|areas|hand_edits|route_checks|why",
     "Voxels": r"voxel",
-    "Sky-roads and flights": r"sky\.|road|flight",
+    "Sky-roads and flights": r"sky\.|road|flight|flyer",
     "Playtests": r"playtest",
     "Export": r"export|files",
     "Other": r"",

@@ -1,7 +1,5 @@
 """Editing the network of sky-roads. Each works on the selection."""
 
-from typing import Any
-
 import bpy
 import numpy as np
 from bpy.props import (
@@ -9,18 +7,14 @@ from bpy.props import (
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
-    IntProperty,
-    StringProperty,
 )
 
 from ..navtools.blender.nav_objects import select_only
-from ..navtools.blender.picking import look_at
-from ..navtools.blender.sky import editing, measuring
+from ..navtools.blender.sky import editing
 from ..navtools.blender.sky.mending import follow_waypoints
 from ..navtools.blender.sky.objects import (
     ROAD,
     WAYPOINT,
-    add_no_fly,
     add_road,
     add_waypoint,
     ends_of,
@@ -28,12 +22,9 @@ from ..navtools.blender.sky.objects import (
     road_spline,
     sky_objects,
 )
-from ..navtools.blender.sky.settings import active_flyer, add_flyer, edited, ensure_flyer, read_flyer
-from ..navtools.blender.tags import name_matcher
 from ..navtools.blender.units import metres_per_unit, metres_property, world_position
 from ..navtools.core.errors import NavError
-from ..navtools.sky.flyer import PRESETS
-from .base import NavOperator, ObjectModeOperator
+from .base import ObjectModeOperator
 
 
 def selected(context: bpy.types.Context, *kinds: str) -> list[bpy.types.Object]:
@@ -44,11 +35,6 @@ def selected(context: bpy.types.Context, *kinds: str) -> list[bpy.types.Object]:
         obj for obj in chosen if obj.navtools.kind != ROAD or (obj.type == "CURVE" and all(ends_of(obj)))
     ]
     return sorted(whole, key=lambda obj: (obj == objects.active, obj.name))
-
-
-def active_road(context: bpy.types.Context) -> bpy.types.Object | None:
-    obj = context.view_layer.objects.active
-    return obj if obj and obj.navtools.kind == ROAD and obj.is_editable else None
 
 
 class SelectionOperator(ObjectModeOperator):
@@ -269,139 +255,3 @@ class NAVTOOLS_OT_curves_to_roads(ObjectModeOperator, bpy.types.Operator):
             raise NavError("No selected curve has any length. Give one two points that lie apart.")
         follow_waypoints(scene, roads)
         select_only(context, roads)
-
-
-class NAVTOOLS_OT_switch_roads(NavOperator, bpy.types.Operator):
-    """Open or close roads by name"""
-
-    bl_idname = "navtools.switch_roads"
-    bl_label = "Switch Roads by Name"
-
-    names: StringProperty(
-        name="Names", description="Separate patterns with commas; * matches anything, as in Gorge*"
-    )
-    enabled: BoolProperty(name="Open", description="Flyers may use them")
-
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        return context.window_manager.invoke_props_dialog(self)
-
-    def run(self, context: bpy.types.Context) -> None:
-        matcher = name_matcher(self.names)
-        roads = [road for road in sky_objects(context.scene).roads if matcher and matcher.match(road.name)]
-        if not roads:
-            raise NavError(f"No road is named '{self.names}'. Check the spelling.")
-        for road in roads:
-            if road.is_editable:
-                road.navtools_road.enabled = self.enabled
-            else:
-                self.warn(f"'{road.name}' is linked, and stays as it is. Switch it in {road.library.name}.")
-
-
-class _OnActiveRoad(NavOperator):
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return cls.unless(active_road(context) is None, "Select a road")
-
-
-class NAVTOOLS_OT_add_stretch(_OnActiveRoad, bpy.types.Operator):
-    """Direct a part of the active road: a speed to fly there, or a motion to play"""
-
-    bl_idname = "navtools.add_stretch"
-    bl_label = "Add Stretch"
-
-    def run(self, context: bpy.types.Context) -> None:
-        stretch = context.view_layer.objects.active.navtools_road.stretches.add()
-        stretch.start, stretch.end, stretch.motion = 0.25, 0.75, "GLIDE"
-        stretch.speed = read_flyer(active_flyer(context.scene)).cruise_speed
-
-
-class NAVTOOLS_OT_remove_stretch(_OnActiveRoad, bpy.types.Operator):
-    """Remove this stretch"""
-
-    bl_idname = "navtools.remove_stretch"
-    bl_label = "Remove Stretch"
-
-    index: IntProperty(name="Stretch", description="Its place in the road's list", min=0)
-
-    def run(self, context: bpy.types.Context) -> None:
-        record = context.view_layer.objects.active.navtools_road
-        record.stretches.remove(self.index)
-        edited(record, context)
-
-
-class NAVTOOLS_OT_add_no_fly(ObjectModeOperator, bpy.types.Operator):
-    """Add a box at the 3D cursor that flyers keep out of. Move, turn and scale it like any object"""
-
-    bl_idname = "navtools.add_no_fly"
-    bl_label = "Add No-Fly Volume"
-
-    def run(self, context: bpy.types.Context) -> None:
-        scene = context.scene
-        centre = scene.cursor.location * metres_per_unit(scene)
-        select_only(context, [add_no_fly(scene, centre, 5 * ensure_flyer(scene).radius)])
-
-
-class NAVTOOLS_OT_show_road_problem(NavOperator, bpy.types.Operator):
-    """Go to this spot and select the road or waypoint"""
-
-    bl_idname = "navtools.show_road_problem"
-    bl_label = "Show Problem"
-    bl_options = {"UNDO"}
-
-    index: IntProperty(name="Problem", description="Its place in the list", min=0)
-
-    def run(self, context: bpy.types.Context) -> None:
-        measured = measuring.measure_now(context)
-        if self.index >= len(measured.problems):
-            raise NavError("That problem has been solved. Pick another from the list.")
-        problem, network = measured.problems[self.index], measured.network
-        item: Any = network.roads[problem.road] if problem.road >= 0 else network.waypoints[problem.waypoint]
-        if context.mode == "OBJECT":
-            select_only(context, [obj for obj in context.scene.objects if obj.name_full == item.name])
-        look_at(context, problem.position, 20 * measured.flyer.radius)
-
-
-class NAVTOOLS_OT_add_flyer(NavOperator, bpy.types.Operator):
-    """Add a flyer profile from a preset"""
-
-    bl_idname = "navtools.add_flyer"
-    bl_label = "Add Flyer"
-
-    preset: EnumProperty(
-        name="Preset",
-        description="What to start from",
-        items=[
-            (name.upper(), name.title(), f"Body radius {flyer.radius:g} m, {flyer.cruise_speed:g} m/s", index)
-            for index, (name, flyer) in enumerate(PRESETS.items())
-        ],
-    )
-
-    def run(self, context: bpy.types.Context) -> None:
-        sky = context.scene.navtools_sky
-        profile = add_flyer(context.scene, PRESETS[self.preset.lower()])
-        if len(sky.flyers) == 1 and not sky.is_property_set("draw_height"):
-            sky.draw_height = 5 * profile.radius
-        sky.active_flyer = len(sky.flyers) - 1
-
-
-class NAVTOOLS_OT_remove_flyer(NavOperator, bpy.types.Operator):
-    """Remove the chosen flyer profile. Its flights go to another"""
-
-    bl_idname = "navtools.remove_flyer"
-    bl_label = "Remove Flyer"
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return cls.unless(len(context.scene.navtools_sky.flyers) < 2, "A scene keeps at least one flyer")
-
-    def run(self, context: bpy.types.Context) -> None:
-        scene, sky = context.scene, context.scene.navtools_sky
-        index = min(max(sky.active_flyer, 0), len(sky.flyers) - 1)
-        heir = sky.flyers[index - 1 if index else 1]
-        for flight in scene.navtools_flights.flights:
-            if flight.flyer == sky.flyers[index].name:
-                flight.flyer = heir.name
-        sky.flyers.remove(index)
-        sky.active_flyer = max(index - 1, 0)
