@@ -197,7 +197,7 @@ def _saved(*_arguments: Any) -> None:
         on_saved.send(bpy.context.scene)
 
 
-_HANDLERS = [
+HANDLERS = [
     ("depsgraph_update_post", _updated),
     ("frame_change_post", _frame_changed),
     ("undo_pre", _reset),
@@ -210,12 +210,5 @@ _HANDLERS = [
 ]
 
 
-def register() -> None:
-    for name, handler in _HANDLERS:
-        getattr(bpy.app.handlers, name).append(handler)
-
-
 def unregister() -> None:
-    for name, handler in _HANDLERS:
-        getattr(bpy.app.handlers, name).remove(handler)
     _reset()

@@ -1,8 +1,9 @@
 """Registers whole packages with Blender, so that a new module needs no entry in a list.
 
 A module's Blender classes are registered in the order that it defines them, then its own `register()`
-runs if it has one. Modules go in the order that they finish importing, so a module comes after those it
-imports: a panel imports its parent, and a property group the groups that it points to.
+runs if it has one, and its `HANDLERS`, as (event, function), join `bpy.app.handlers`. Modules go in the order
+that they finish importing, so a module comes after those it imports: a panel imports its parent, and a
+property group the groups that it points to.
 """
 
 import importlib
@@ -28,6 +29,10 @@ def register(*packages: ModuleType) -> None:
             module.register()
         if hasattr(module, "unregister"):
             _undo.append(module.unregister)
+        for event, handler in getattr(module, "HANDLERS", ()):
+            handlers = getattr(bpy.app.handlers, event)
+            handlers.append(handler)
+            _undo.append(partial(handlers.remove, handler))
 
 
 def unregister() -> None:

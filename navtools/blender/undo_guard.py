@@ -63,14 +63,4 @@ def _after(*_arguments: Any) -> None:
         _unrecorded = not (_began_in_object_mode and bpy.context.mode == "OBJECT")
 
 
-_HANDLERS = [("undo_pre", _before), ("redo_pre", _before), ("undo_post", _after), ("redo_post", _after)]
-
-
-def register() -> None:
-    for name, handler in _HANDLERS:
-        getattr(bpy.app.handlers, name).append(handler)
-
-
-def unregister() -> None:
-    for name, handler in _HANDLERS:
-        getattr(bpy.app.handlers, name).remove(handler)
+HANDLERS = [("undo_pre", _before), ("redo_pre", _before), ("undo_post", _after), ("redo_post", _after)]
