@@ -48,13 +48,12 @@ def find_hulls(soup: Soup) -> Hulls:
     low, high = bounds_by_group(hull, shells.low, shells.high)
     middles = ((low + high) / 2)[hull]
 
-    def measure(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+    def cone_volumes(rows: slice) -> tuple[np.ndarray]:
         a, b, c = soup.vertices[shells.triangles[rows].T]
-        normals = np.cross(b - a, c - a)
-        return np.linalg.norm(normals, axis=1), ((a - middles[shells.shell[rows]]) * normals).sum(axis=1) / 6
+        return (((a - middles[shells.shell[rows]]) * np.cross(b - a, c - a)).sum(axis=1) / 6,)
 
-    face_areas, cones = by_chunks(measure, len(soup))
-    areas = np.bincount(shells.shell, face_areas, count)
+    (cones,) = by_chunks(cone_volumes, len(soup))
+    areas = np.bincount(shells.shell, shells.sizes, count)
     flipped = _flipped_shells(starts, ends, rim_shell, areas)
     starts, ends = np.where(flipped[rim_shell], (ends, starts), (starts, ends))
     is_closed = np.ones(hull_count, bool)
