@@ -1,9 +1,7 @@
 """Flyer profiles."""
 
 import bpy
-from bpy.props import (
-    EnumProperty,
-)
+from bpy.props import EnumProperty
 
 from ..navtools.blender.sky.settings import add_flyer
 from ..navtools.sky.flyer import PRESETS

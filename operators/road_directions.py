@@ -3,20 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import (
-    BoolProperty,
-    IntProperty,
-    StringProperty,
-)
+from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ..navtools.blender.nav_objects import select_only
 from ..navtools.blender.picking import look_at
 from ..navtools.blender.sky import measuring
-from ..navtools.blender.sky.objects import (
-    ROAD,
-    add_no_fly,
-    sky_objects,
-)
+from ..navtools.blender.sky.objects import ROAD, add_no_fly, sky_objects
 from ..navtools.blender.sky.settings import active_flyer, edited, ensure_flyer, read_flyer
 from ..navtools.blender.tags import name_matcher
 from ..navtools.blender.units import metres_per_unit

@@ -2,12 +2,7 @@
 
 import bpy
 import numpy as np
-from bpy.props import (
-    BoolProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-)
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
 
 from ..navtools.blender.nav_objects import select_only
 from ..navtools.blender.sky import editing

@@ -17,6 +17,7 @@ from ...playtest.roles import ROLE_PRESETS, Place
 from ...playtest.scenario import DarkVolume, PlaytestMarkup, Puppet, Spawn
 from ..nav_objects import is_alive, new_nav_object
 from ..prisms import object_points, prism_around
+from ..sections import Warn
 from ..sky.curves import read_spline
 from ..sky.objects import aim
 from ..units import metres_per_unit, place, world_matrix, world_position
@@ -141,9 +142,7 @@ def pose_of(matrices: np.ndarray) -> np.ndarray:
     return np.nan_to_num(np.concatenate([matrices[..., :3, 3], yaw[..., None]], axis=-1), posinf=0, neginf=0)
 
 
-def read_markup(
-    context: bpy.types.Context, found: Found, warn: Callable[[str], None] | None = None
-) -> PlaytestMarkup:
+def read_markup(context: bpy.types.Context, found: Found, warn: Warn | None = None) -> PlaytestMarkup:
     """With `warn`, a guard type or a role that is half edited is left out, and does not stop the rest."""
 
     def each_of(read: Callable[[Any], Any], entries: Any) -> Iterator[Any]:

@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import bpy
@@ -20,6 +19,7 @@ from ..animation import matrices_at, motion_hash
 from ..ground.asset import what_is_behind
 from ..ground.settings import agent_profiles
 from ..ground.state import state_of
+from ..sections import Warn
 from ..sky.flights import frames_per_second
 from ..sky.level import EVERYWHERE, Level, read_level
 from ..sky.objects import read_limits, sky_objects
@@ -71,7 +71,7 @@ def current_pose(scene: bpy.types.Scene, obj: bpy.types.Object) -> Pose:
     return tuple(pose_of(world_matrix(scene, obj)).round(4).tolist())
 
 
-def stored_navmeshes(scene: bpy.types.Scene, warn: Callable[[str], None]) -> tuple[NavMesh, ...]:
+def stored_navmeshes(scene: bpy.types.Scene, warn: Warn) -> tuple[NavMesh, ...]:
     state, navmeshes = state_of(scene), []
     for profile in agent_profiles(scene):
         if (held := state.navmeshes.get(profile.key)) and held.query:
