@@ -1,5 +1,7 @@
 """A yard of 12 × 8 m with one of every kind of nav data, small enough to store and quick to work on."""
 
+from pathlib import Path
+
 import bpy
 from scenery import add, add_collection, add_instance
 from shapes import box, quad
@@ -27,6 +29,14 @@ def build(context):
         select_only(context, [])
         part(context, context.scene)
     jobs.finish_all()
+
+
+def save_start(folder):
+    """The little world as a file."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    build(bpy.context)
+    bpy.ops.wm.save_as_mainfile(filepath=str(start := Path(folder) / "start.blend"))
+    return start
 
 
 def _level(_context, scene):

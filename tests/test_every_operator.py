@@ -7,7 +7,8 @@ from contextlib import suppress
 
 import bpy
 import pytest
-from random_walk import Walk, save_start, watching
+from little_world import save_start
+from random_walk import Walk, watching
 from scenery import add, exported
 from shapes import slab
 from stored_data import stored_values
